@@ -1,0 +1,1 @@
+"""Bayesian coreference resolution for spaCy."""
