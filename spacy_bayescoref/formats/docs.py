@@ -1,0 +1,97 @@
+"""Between documents and spaCy's `Doc`s: gold annotation as span groups, and `DocBin` files."""
+
+import zlib
+from collections.abc import Iterator
+
+from spacy.tokens import Doc, DocBin, Span, SpanGroup
+from spacy.vocab import Vocab
+
+from ..errors import BayescorefError
+from .document import Document, Offsets
+
+MENTIONS_KEY = "coref_mentions"
+SPANS_PREFIX = "coref_clusters"
+_GOLD_VERSION = 1
+
+
+def chain_keys(doc: Doc, spans_prefix: str = SPANS_PREFIX) -> list[str]:
+    return [
+        key
+        for key in doc.spans
+        if key.startswith(f"{spans_prefix}_") and key[len(spans_prefix) + 1 :].isdigit()
+    ]
+
+
+def covering_span(doc: Doc, offsets: Offsets) -> Span | None:
+    """The tokens that these characters touch."""
+    return doc.char_span(*offsets, alignment_mode="expand") or None
+
+
+def set_gold(doc: Doc, document: Document) -> Doc:
+    """Write the document's chains on a `Doc` of its text.
+
+    A mention that cuts a token is widened in the span groups, which serve training. The true
+    offsets, which serve evaluation, are kept in the `attrs` of the group of mentions.
+    """
+    chains = sorted(sorted(chain) for chain in document.chains or [])
+    found = [
+        (span.end_char - span.start_char != offsets[1] - offsets[0], number, span)
+        for number, chain in enumerate(chains)
+        for offsets in chain
+        if (span := covering_span(doc, offsets))
+    ]
+    # No span may be in two chains: of several claims to it, an exact one wins.
+    owners: dict[tuple[int, int], int] = {}
+    for _, number, span in sorted(found, key=lambda claim: claim[:2]):
+        owners.setdefault((span.start, span.end), number)
+    mentions: list[Span] = []
+    groups: dict[int, list[Span]] = {}
+    for start, end in sorted(owners, key=lambda bounds: (bounds[0], -bounds[1])):
+        mentions.append(doc[start:end])
+        groups.setdefault(owners[start, end], []).append(mentions[-1])
+
+    for key in chain_keys(doc):
+        del doc.spans[key]
+    for number, group in enumerate((group for group in groups.values() if len(group) > 1), 1):
+        doc.spans[f"{SPANS_PREFIX}_{number}"] = group
+    attrs = {
+        "gold_version": _GOLD_VERSION,
+        "coverage": document.coverage,
+        "gold_chains": chains,
+        "anaphor": document.anaphor,
+    }
+    doc.spans[MENTIONS_KEY] = SpanGroup(doc, name=MENTIONS_KEY, spans=mentions, attrs=attrs)
+    doc.user_data["id"] = document.id
+    return doc
+
+
+def document_from_doc(doc: Doc, default_id: str = "", spans_prefix: str = SPANS_PREFIX) -> Document:
+    """The text and chains of a `Doc`, whether `set_gold`, a pipeline or the user wrote them."""
+    document = Document(str(doc.user_data.get("id", default_id)), doc.text, doc=doc)
+    mentions = doc.spans.get(MENTIONS_KEY)
+    attrs = {} if mentions is None else mentions.attrs
+    if attrs.get("gold_version", 1) > _GOLD_VERSION:
+        raise BayescorefError("written by a later release; upgrade spacy-bayescoref")
+    document.coverage = attrs.get("coverage", "complete")
+    if attrs.get("anaphor"):
+        document.anaphor = (attrs["anaphor"][0], attrs["anaphor"][1])
+    keys = chain_keys(doc, spans_prefix)
+    if "gold_chains" in attrs:
+        document.chains = [[(start, end) for start, end in c] for c in attrs["gold_chains"]]
+    elif keys or mentions is not None:
+        chains = [sorted((span.start_char, span.end_char) for span in doc.spans[k]) for k in keys]
+        chained = {offsets for chain in chains for offsets in chain}
+        singletons = {(span.start_char, span.end_char) for span in mentions or []} - chained
+        document.chains = sorted([*filter(None, chains), *([offsets] for offsets in singletons)])
+    return document
+
+
+def read_docbin(data: bytes, name: str) -> Iterator[Document]:
+    try:
+        docs = DocBin().from_bytes(data).get_docs(Vocab())
+        for number, doc in enumerate(docs, 1):
+            yield document_from_doc(doc, f"{name}:{number}")
+    except BayescorefError:
+        raise
+    except (ValueError, LookupError, TypeError, zlib.error):
+        raise BayescorefError("not a DocBin, or a damaged one; write it again") from None

@@ -1,0 +1,66 @@
+"""Turn the public corpora into parsed DocBins: OUT/{train,dev}/{ontogum,litbank,gap}.spacy.
+
+The training files hold only documents whose licence allows commercial use.
+"""
+
+import argparse
+import csv
+import sys
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spacy_bayescoref.cli import main as bayescoref
+
+GAP_FILES = {"train": "gap-development.tsv.gz", "dev": "gap-validation.tsv.gz"}
+
+
+def unpack(archive: Path, suffix: str, folder: Path) -> list[Path]:
+    """Copy the archive's files of one kind into the folder, without their directories."""
+    paths = []
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            if member.isfile() and member.name.endswith(suffix):
+                paths.append(folder / Path(member.name).name)
+                paths[-1].write_bytes(tar.extractfile(member).read())
+    return sorted(paths)
+
+
+def commercial_documents(english: Path) -> set[str]:
+    with (english / "gum" / "doc_licences.tsv").open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return {row["doc"] for row in rows if row["commercial_ok"] == "yes"}
+
+
+def prepare(english: Path, output: Path, split: str, pipeline: str, scratch: Path) -> None:
+    ontogum = unpack(english / "ontogum" / f"ontogum-{split}.tar.xz", ".conllu", scratch)
+    if split == "train":
+        allowed = commercial_documents(english)
+        ontogum = [path for path in ontogum if path.stem in allowed]
+    litbank = unpack(english / "litbank" / f"litbank-{split}.tar.xz", ".conll", scratch)
+    for name, sources, coverage in [
+        ("ontogum", ontogum, "complete"),
+        ("litbank", litbank, "entities"),
+        ("gap", [english / "gap" / GAP_FILES[split]], "pairs"),
+    ]:
+        target = output / split / f"{name}.spacy"
+        options = ["--output", str(target), "--pipeline", pipeline, "--coverage", coverage]
+        if status := bayescoref(["convert", *map(str, sources), *options]):
+            sys.exit(status)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the data folder, which holds en/")
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--pipeline", default="en_core_web_sm")
+    args = parser.parse_args()
+    if not (args.data / "en" / "ontogum").is_dir():
+        parser.error(f"{args.data} has no en/ontogum; project.yml lists the corpora to put there")
+    for split in ("dev", "train"):
+        with TemporaryDirectory() as scratch:
+            prepare(args.data / "en", args.output, split, args.pipeline, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
