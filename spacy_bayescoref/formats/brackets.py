@@ -17,7 +17,7 @@ class BracketReader:
         """`id_field` is the place of the entity's id among an opening bracket's fields, if any."""
         self._id_field = id_field
         self._open: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._chains: dict[str, list[Offsets]] = defaultdict(list)
+        self._chains: dict[str, list[Offsets]] = {}
 
     def add(self, cell: str, start: int, end: int, line: int) -> None:
         if _BRACKET.sub("", cell):
@@ -26,6 +26,7 @@ class BracketReader:
             label = (self._label(opening) if opening else closing).rstrip("*")
             if opening:
                 self._open[label].append((start, line))
+                self._chains.setdefault(_PART.sub("", label), [])
             if closes or closing:
                 if not self._open[label]:
                     raise LineError(line, f"'{label})' closes no mention; add its '({label}'")
@@ -35,7 +36,7 @@ class BracketReader:
         for label, starts in self._open.items():
             if starts:
                 raise LineError(starts[0][1], f"'({label}' is never closed; add its '{label})'")
-        return [sorted(chain) for chain in self._chains.values()]
+        return [sorted(chain) for chain in self._chains.values() if chain]
 
     def _label(self, opening: str) -> str:
         if self._id_field is None:

@@ -42,7 +42,7 @@ def _read_document(lines: list[str], lines_before: int, default_id: str) -> Docu
         if len(columns) > width and not any(columns[width:]):
             del columns[width:]
         word = columns[3 if len(columns) >= 5 else len(columns) - 2]
-        if len(columns) < 2 or not word or (width >= 5 > len(columns)):
+        if len(columns) < 2 or (width >= 5 > len(columns)):
             raise LineError(
                 lines_before + index + 1,
                 "a column is missing; CoNLL needs the word, and its coreference in the last column",

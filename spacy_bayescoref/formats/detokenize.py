@@ -25,6 +25,9 @@ def detokenize(sentences: Sequence[Sequence[str]]) -> tuple[str, list[Offsets]]:
     previous_joins = True
     for words in sentences:
         for index, word in enumerate(words):
+            if not word:
+                offsets.append((length, length))
+                continue
             surface = _TREEBANK.get(word, word)
             if word in _SYMMETRIC:
                 joins_right = _opens(words, index, word in open_quotes)

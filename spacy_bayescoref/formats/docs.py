@@ -22,6 +22,17 @@ def chain_keys(doc: Doc, spans_prefix: str = SPANS_PREFIX) -> list[str]:
     ]
 
 
+def chain_offsets(doc: Doc, spans_prefix: str = SPANS_PREFIX) -> list[list[Offsets]]:
+    """The chains in the span groups, singletons included, in text order."""
+    chains = [
+        sorted((span.start_char, span.end_char) for span in doc.spans[key])
+        for key in chain_keys(doc, spans_prefix)
+    ]
+    mentions = {(span.start_char, span.end_char) for span in doc.spans.get(MENTIONS_KEY, [])}
+    singletons = mentions.difference(*chains)
+    return sorted([*filter(None, chains), *([offsets] for offsets in singletons)])
+
+
 def covering_span(doc: Doc, offsets: Offsets) -> Span | None:
     """The tokens that these characters touch."""
     return doc.char_span(*offsets, alignment_mode="expand") or None
@@ -75,14 +86,10 @@ def document_from_doc(doc: Doc, default_id: str = "", spans_prefix: str = SPANS_
     document.coverage = attrs.get("coverage", "complete")
     if attrs.get("anaphor"):
         document.anaphor = (attrs["anaphor"][0], attrs["anaphor"][1])
-    keys = chain_keys(doc, spans_prefix)
     if "gold_chains" in attrs:
         document.chains = [[(start, end) for start, end in c] for c in attrs["gold_chains"]]
-    elif keys or mentions is not None:
-        chains = [sorted((span.start_char, span.end_char) for span in doc.spans[k]) for k in keys]
-        chained = {offsets for chain in chains for offsets in chain}
-        singletons = {(span.start_char, span.end_char) for span in mentions or []} - chained
-        document.chains = sorted([*filter(None, chains), *([offsets] for offsets in singletons)])
+    elif mentions is not None or chain_keys(doc, spans_prefix):
+        document.chains = chain_offsets(doc, spans_prefix)
     return document
 
 
