@@ -1,19 +1,14 @@
 """The options that choose a pipeline, and its loading."""
 
 import argparse
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ..errors import BayescorefError
-from ..formats import Document
 
 if TYPE_CHECKING:
     from spacy.language import Language
-    from spacy.tokens import Doc
 
 DEFAULT_PIPELINES = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
-# The parser's memory grows with the batch, and past this size it gets no faster.
-_BATCH_CHARACTERS = 20_000
 
 
 def add_pipeline_options(parser: argparse.ArgumentParser) -> None:
@@ -79,21 +74,3 @@ def load_resolver(args: argparse.Namespace, **config: Any) -> "Language":
             nlp.remove_pipe("bayescoref_linker")
         nlp.add_pipe("bayescoref_linker", config={"kb": args.kb})
     return nlp
-
-
-def parse(nlp: "Language", documents: Iterable[Document]) -> Iterator[tuple[Document, "Doc"]]:
-    """Run the pipeline on each document's text, in batches of bounded size."""
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        if len(document.text) > nlp.max_length:
-            raise BayescorefError(
-                f"{document.id} has {len(document.text):,} characters, and the pipeline "
-                f"takes {nlp.max_length:,}; split it"
-            )
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= _BATCH_CHARACTERS:
-            yield from zip(batch, nlp.pipe(d.text for d in batch), strict=True)
-            batch, size = [], 0
-    yield from zip(batch, nlp.pipe(d.text for d in batch), strict=True)

@@ -1,7 +1,7 @@
 """Between documents and spaCy's `Doc`s: gold annotation as span groups, and `DocBin` files."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.vocab import Vocab
@@ -38,29 +38,32 @@ def covering_span(doc: Doc, offsets: Offsets) -> Span | None:
     return doc.char_span(*offsets, alignment_mode="expand") or None
 
 
+def gold_spans(doc: Doc, document: Document) -> list[tuple[Span, int]]:
+    """The document's mentions on whole tokens, in text order, each with its chain's index."""
+    found = [
+        (span.end_char - span.start_char != offsets[1] - offsets[0], number, span)
+        for number, chain in enumerate(document.chains or [])
+        for offsets in chain
+        if (span := covering_span(doc, offsets))
+    ]
+    # No span may be in two chains: of several claims to it, an exact one wins.
+    owners: dict[tuple[int, int], tuple[Span, int]] = {}
+    for _, number, span in sorted(found, key=lambda claim: claim[:2]):
+        owners.setdefault((span.start, -span.end), (span, number))
+    return [owners[bounds] for bounds in sorted(owners)]
+
+
 def set_gold(doc: Doc, document: Document) -> Doc:
     """Write the document's chains on a `Doc` of its text.
 
     A mention that cuts a token is widened in the span groups, which serve training. The true
     offsets, which serve evaluation, are kept in the `attrs` of the group of mentions.
     """
-    chains = sorted(sorted(chain) for chain in document.chains or [])
-    found = [
-        (span.end_char - span.start_char != offsets[1] - offsets[0], number, span)
-        for number, chain in enumerate(chains)
-        for offsets in chain
-        if (span := covering_span(doc, offsets))
-    ]
-    # No span may be in two chains: of several claims to it, an exact one wins.
-    owners: dict[tuple[int, int], int] = {}
-    for _, number, span in sorted(found, key=lambda claim: claim[:2]):
-        owners.setdefault((span.start, span.end), number)
     mentions: list[Span] = []
     groups: dict[int, list[Span]] = {}
-    for start, end in sorted(owners, key=lambda bounds: (bounds[0], -bounds[1])):
-        mentions.append(doc[start:end])
-        groups.setdefault(owners[start, end], []).append(mentions[-1])
-
+    for span, chain in gold_spans(doc, document):
+        mentions.append(span)
+        groups.setdefault(chain, []).append(span)
     for key in chain_keys(doc):
         del doc.spans[key]
     for number, group in enumerate((group for group in groups.values() if len(group) > 1), 1):
@@ -68,7 +71,7 @@ def set_gold(doc: Doc, document: Document) -> Doc:
     attrs = {
         "gold_version": _GOLD_VERSION,
         "coverage": document.coverage,
-        "gold_chains": chains,
+        "gold_chains": document.chains or [],
         "anaphor": document.anaphor,
     }
     doc.spans[MENTIONS_KEY] = SpanGroup(doc, name=MENTIONS_KEY, spans=mentions, attrs=attrs)
@@ -91,6 +94,28 @@ def document_from_doc(doc: Doc, default_id: str = "", spans_prefix: str = SPANS_
     elif mentions is not None or chain_keys(doc, spans_prefix):
         document.chains = chain_offsets(doc, spans_prefix)
     return document
+
+
+def without_chains(doc: Doc, vocab: Vocab) -> Doc:
+    """A copy of a stored `Doc` in a pipeline's vocabulary, with no trace of earlier chains."""
+    copy = Doc(vocab).from_dict(doc.to_dict(exclude=["spans", "user_data"]))
+    copy.user_data.update(doc.user_data)
+    for key in doc.spans.keys() - {MENTIONS_KEY, *chain_keys(doc)}:
+        for span in doc.spans[key]:
+            for string in (span.label_, span.kb_id_, span.id_):
+                vocab.strings.add(string)
+        copy.spans[key] = doc.spans[key].copy(copy)
+    return copy
+
+
+def to_docbin(results: Iterable[tuple[Document, Doc]]) -> DocBin:
+    docbin = DocBin(store_user_data=True)
+    for document, doc in results:
+        # What components leave in `user_data`, such as a transformer's states, is not stored.
+        own = {} if document.doc is None else document.doc.user_data
+        doc.user_data = {**own, "id": document.id}
+        docbin.add(doc)
+    return docbin
 
 
 def read_docbin(data: bytes, name: str) -> Iterator[Document]:

@@ -10,8 +10,6 @@ if TYPE_CHECKING:
 
 Offsets = tuple[int, int]
 
-COVERAGES = ("complete", "entities", "pairs")
-
 
 class Word(NamedTuple):
     """A word of a CoNLL or CoNLL-U file: its index in `Table.lines`, and its place in the text."""

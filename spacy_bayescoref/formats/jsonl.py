@@ -4,44 +4,66 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .document import COVERAGES, Document, LineError, Offsets
+from .document import Document, LineError, Offsets
 
 
-def read_jsonl(lines: Iterable[str], name: str, text_field: str = "text") -> Iterator[Document]:
+class _NoText(LineError):
+    pass
+
+
+def read_jsonl(
+    lines: Iterable[str], name: str, text_field: str = "text", *, gold: bool = True
+) -> Iterator[Document | LineError]:
+    """A faulty line yields its error. Without `gold`, only the text and the id are read."""
+    is_first = True
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too large or too deeply nested")
-            raise LineError(number, f"not JSON ({cause}); write one object a line") from None
-        if not isinstance(record, dict):
-            raise LineError(number, f'not an object; write {{"{text_field}": "..."}}')
-        yield _read_record(record, name, number, text_field)
+            record = _load(line, number)
+            document = _read_record(record, name, number, text_field)
+            if gold:
+                document.chains = _read_chains(record, len(document.text), number)
+                if record.get("coverage") in ("complete", "entities"):
+                    document.coverage = record["coverage"]
+        except LineError as error:
+            # The wrong field or the wrong format would be reported once for every line.
+            if is_first and (isinstance(error, _NoText) or not line.lstrip().startswith('{"')):
+                raise
+            yield error
+        else:
+            yield document
+        is_first = False
+
+
+def _load(line: str, number: int) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too large or too deeply nested")
+        raise LineError(number, f"not JSON ({cause}); write one object a line") from None
+    if not isinstance(record, dict):
+        raise LineError(number, 'not a JSON object; write one {"text": "..."} a line')
+    return record
 
 
 def _read_record(record: dict[str, Any], name: str, number: int, text_field: str) -> Document:
-    text = next((v for k, v in record.items() if k.lower() == text_field.lower()), None)
-    text = record.get(text_field, text)
-    if not isinstance(text, str):
-        raise LineError(
+    fields = {key.casefold(): value for key, value in record.items()} | record
+    text = fields.get(text_field, fields.get(text_field.casefold()))
+    if text_field.casefold() not in fields:
+        raise _NoText(
             number,
-            f"no string in the field {text_field!r} (the fields are {', '.join(record)}); "
+            f"no field is named {text_field!r} (there are {list(record)[:10]}); "
             "name the text's field with --text-column",
         )
-    doc_id = f"{name}:{number}" if record.get("id") is None else str(record["id"])
+    if not isinstance(text, str):
+        raise LineError(number, f"{text_field!r} is not a string; give the text in quotes")
+    doc_id = f"{name}:{number}" if fields.get("id") is None else str(fields["id"])
     try:
         (text + doc_id).encode()
     except UnicodeEncodeError:
         raise LineError(number, "half of a surrogate pair is escaped; mend or remove it") from None
-    coverage = record.get("coverage")
-    return Document(
-        doc_id,
-        text,
-        _read_chains(record, len(text), number),
-        coverage if coverage in COVERAGES else "complete",
-    )
+    return Document(doc_id, text)
 
 
 def _read_chains(record: dict[str, Any], length: int, number: int) -> list[list[Offsets]] | None:

@@ -11,7 +11,7 @@ from spacy.training import Example
 from ..errors import BayescorefError
 from ..formats import Document
 from ..formats.docs import SPANS_PREFIX, chain_offsets, document_from_doc
-from .bootstrap import intervals
+from .bootstrap import intervals, paired_difference
 from .gap import count_gap, gap_scores
 from .mentions import KINDS, OUTCOMES, Chains, count_outcomes, match_heads
 from .metrics import Counts, Score, count, scores
@@ -65,21 +65,29 @@ class Evaluation:
             gap_scores(self.gap_counts) if self.gap_counts else {}
         )
 
-    def summary(self, samples: int = 1000) -> dict[str, Any]:
+    def summary(self, samples: int = 1000, baseline: "Evaluation | None" = None) -> dict[str, Any]:
         """Everything measured, as plain data. One document gives no interval."""
         found = self.scores()
-        bounds: dict[str, tuple[float, float]] = {}
-        for counts, measure in ((self.counts, scores), (self.gap_counts, gap_scores)):
-            if samples and len(counts) > 1:
-                bounds |= intervals(counts, measure=measure, samples=samples)
+        rows = {name: score._asdict() | {"interval": None} for name, score in found.items()}
+        if baseline:
+            for name, old in baseline.scores().items():
+                rows[name] |= {"gain": found[name].f1 - old.f1, "gain_interval": None}
+        for kind, measure in (("counts", scores), ("gap_counts", gap_scores)):
+            counts = getattr(self, kind)
+            if not samples or len(counts) < 2:
+                continue
+            for name, interval in intervals(counts, measure=measure, samples=samples).items():
+                rows[name]["interval"] = interval
+            if baseline:
+                before = getattr(baseline, kind)
+                gains = paired_difference(before, counts, measure=measure, samples=samples)
+                for name, gain in gains.items():
+                    rows[name]["gain_interval"] = (gain.low, gain.high)
         summary: dict[str, Any] = {
             "documents": dict(self.coverages),
             "match": self.match,
             "singletons": self.singletons,
-            "scores": {
-                name: score._asdict() | {"interval": bounds.get(name)}
-                for name, score in found.items()
-            },
+            "scores": rows,
         }
         if self.counts:
             summary["errors"] = {

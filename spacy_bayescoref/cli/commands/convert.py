@@ -3,41 +3,49 @@
 examples:
   bayescoref convert train/ --output train.spacy
   bayescoref convert novels.conll --coverage entities --output novels.spacy
+  echo '[Anna]1 said that [she]1 would come.' | bayescoref convert - --output tiny.spacy
 """
 
 import argparse
-from pathlib import Path
+from collections.abc import Iterator
 
-from ...files import replacing
-from ...formats import read_documents
-from ...formats.document import COVERAGES
 from .. import report
-from ..pipelines import add_pipeline_options, load_pipeline, parse
+from ..annotate import Result, parse
+from ..inputs import Inputs, add_input_options
+from ..outputs import Output
+from ..pipelines import add_pipeline_options, load_pipeline
+from ..progress import with_progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="+")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.spacy")
-    parser.add_argument("--coverage", choices=COVERAGES)
+    add_input_options(parser, gold=True)
+    parser.add_argument("-o", "--output", required=True, metavar="FILE.spacy", help="the DocBin")
     add_pipeline_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from spacy.tokens import DocBin
+    inputs = Inputs(args, gold=True)
+    Output(args.output, inputs.files).write(_convert(args, inputs))
 
-    from ...formats.docs import set_gold
 
-    docbin = DocBin(store_user_data=True)
+def _convert(args: argparse.Namespace, inputs: Inputs) -> Iterator[bytes]:
+    documents = with_progress(inputs.started(), quiet=args.quiet)
+    from ...formats.docs import set_gold, to_docbin
+
     mentions = widened = 0
-    for document, doc in parse(load_pipeline(args), read_documents(args.sources, gold=True)):
-        document.coverage = args.coverage or document.coverage
-        docbin.add(set_gold(doc, document))
-        for chain in document.chains or []:
-            mentions += len(chain)
-            widened += sum(doc.char_span(*offsets) is None for offsets in chain)
-    with replacing(args.output) as scratch:
-        docbin.to_disk(scratch)
-    report(
-        f"wrote {args.output}: {len(docbin):,} documents, {mentions:,} mentions "
-        f"({widened:,} widened to whole tokens)"
-    )
+
+    def annotated() -> Iterator[Result]:
+        nonlocal mentions, widened
+        for document, doc in parse(load_pipeline(args), documents):
+            for chain in document.chains or []:
+                mentions += len(chain)
+                widened += sum(doc.char_span(*offsets) is None for offsets in chain)
+            yield document, set_gold(doc, document)
+
+    docbin = to_docbin(annotated())
+    yield docbin.to_bytes()
+    if not args.quiet:
+        report(
+            f"{args.output}: {len(docbin):,} documents, {mentions:,} mentions "
+            f"({widened:,} widened to whole tokens)"
+        )

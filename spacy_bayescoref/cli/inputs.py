@@ -1,0 +1,97 @@
+"""The first stage of a command: its input options, and the documents that they name."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from ..errors import BayescorefError
+from ..formats import Document, read_documents
+from ..formats.sources import INPUT_FORMATS, STDIN, list_files
+from . import report
+
+
+def add_input_options(parser: argparse.ArgumentParser, *, gold: bool = False) -> None:
+    kinds = "inline markup, GAP" if gold else "text, CSV"
+    parser.add_argument(
+        "sources",
+        nargs="+" if gold else "*",
+        metavar="FILE or DIR",
+        help=f"{kinds}, JSONL, CoNLL-2012, CorefUD or DocBin, also as .gz; "
+        f"- is standard input{'' if gold else ' (the default)'}",
+    )
+    parser.add_argument(
+        "--input-format",
+        choices=INPUT_FORMATS,
+        metavar="FORMAT",
+        help=f"{', '.join(INPUT_FORMATS)} (default: by the file's suffix)",
+    )
+    parser.add_argument(
+        "--text-column",
+        default="text",
+        metavar="NAME",
+        help="the CSV column or JSON field that holds the text (default: text)",
+    )
+    parser.add_argument(
+        "--encoding",
+        metavar="NAME",
+        help="needed for any but UTF-8, UTF-16, Windows-1252 and GB18030",
+    )
+    if gold:
+        parser.add_argument(
+            "--coverage",
+            choices=["complete", "entities", "pairs"],
+            help="entities: only some types of entity are annotated, as in LitBank "
+            "(default: complete; pairs for GAP; a DocBin's own)",
+        )
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+
+
+class Inputs:
+    """Iterate over this for the documents.
+
+    Faulty files and records are reported, counted in `failures` and passed over. With `gold` the
+    first fault ends the command, as a score or a corpus with a part missing would mislead.
+    """
+
+    def __init__(self, args: argparse.Namespace, *, gold: bool = False) -> None:
+        if not args.sources and sys.stdin.isatty():
+            raise BayescorefError("no input; name a file or a folder, or pipe text in")
+        self.files = list_files(args.sources or [STDIN])
+        self.failures = 0
+        self._args = args
+        self._gold = gold
+
+    def __iter__(self) -> Iterator[Document]:
+        found = annotated = False
+        for document in read_documents(
+            self.files,
+            gold=self._gold,
+            input_format=self._args.input_format,
+            text_column=self._args.text_column,
+            encoding=self._args.encoding,
+            on_error=None if self._gold else self.fail,
+        ):
+            found, annotated = True, annotated or bool(document.chains)
+            if self._gold and self._args.coverage:
+                if (self._args.coverage == "pairs") != (document.anaphor is not None):
+                    raise BayescorefError("--coverage pairs is for GAP, and no other is; omit it")
+                document.coverage = self._args.coverage
+            yield document
+        where = self.files[0] if len(self.files) == 1 else "the input"
+        if not (found or self.failures):
+            raise BayescorefError(f"{where} holds no document; check the path and --input-format")
+        if self._gold and not annotated:
+            raise BayescorefError(
+                f"{where} marks no mention; check --input-format, or mark them as in "
+                "'[Anna]1 said that [she]1 would come.'"
+            )
+
+    def started(self) -> Iterator[Document]:
+        """The documents, the first read already: bad input fails before a pipeline is loaded."""
+        documents = iter(self)
+        return chain(list(islice(documents, 1)), documents)
+
+    def fail(self, error: BayescorefError) -> None:
+        self.failures += 1
+        report(error)

@@ -1,0 +1,151 @@
+"""The page: its head, and for each document the entity list and the text."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
+
+from ..errors import BayescorefError
+from .text import COLOURS, Mark, marked_text
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_LONGEST_NAME = 80
+_HELP = (
+    "Point at a mention or tab to it to follow its chain. Click to hold it; "
+    "← and → step through it; Esc lets go. "
+    '<span class="key">Dashed</span> mentions are in doubt.'
+)
+
+
+class Html(str):
+    """A whole page. A notebook shows it in a frame, which keeps its styles and script apart."""
+
+    def _repr_html_(self) -> str:
+        height = min(600, 260 + 32 * self.count("<li "))
+        return (
+            '<iframe title="Coreference chains" '
+            'sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
+            f'style="width:100%;height:{height}px;border:0;resize:vertical" '
+            f'srcdoc="{escape(self)}"></iframe>'
+        )
+
+
+class _Entity(NamedTuple):
+    name: str
+    type: str
+    kb_id: str
+    mentions: list[tuple[int, int, float]]
+
+
+def render(docs: "Doc | Iterable[Doc]", *, kb_url: str | None = None) -> Html:
+    """A self-contained page that shows the chains of one or several resolved `Doc`s.
+
+    `kb_url` is where knowledge-base links lead, with `{}` for the entity's key. By default a key
+    is a Wikipedia title in the document's language, a Wikidata id, or a web address itself.
+    """
+    from spacy.tokens import Doc
+
+    titled = (
+        (str(doc.user_data.get("id", "")), doc)
+        for doc in ([docs] if isinstance(docs, Doc) else docs)
+    )
+    return Html("".join(page_pieces(titled, kb_url=kb_url)))
+
+
+def page_pieces(docs: Iterable[tuple[str, "Doc"]], *, kb_url: str | None = None) -> Iterator[str]:
+    """The page for (title, Doc) pairs, a document at a time."""
+    if kb_url is not None and not re.match(r"https?://.*\{\}", kb_url):
+        raise BayescorefError(f"{kb_url!r} is no link pattern; write it as https://host/path/{{}}")
+    style, script = (
+        files(__package__).joinpath(name).read_text(encoding="utf-8")
+        for name in ("viewer.css", "viewer.js")
+    )
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    yield (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f"<title>Coreference chains</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n"
+    )
+    for number, (title, doc) in enumerate(docs, 1):
+        yield _article(doc, title, number, kb_url)
+    yield (
+        f'</main>\n<footer><span id="help">{_HELP}</span><span id="status" role="status"></span>'
+        f"</footer>\n<script>{script}</script>\n</body>\n</html>\n"
+    )
+
+
+def _entities(doc: "Doc") -> list[_Entity]:
+    """The chains, then the linked mentions that are in none."""
+    from ..annotations import register_extensions
+
+    if "coref_mentions" not in doc.spans and not any(
+        key.startswith(("coref_clusters_", "entity_links")) for key in doc.spans
+    ):
+        raise BayescorefError("this Doc is not resolved; run nlp.add_pipe('bayescoref') first")
+    register_extensions()
+    entities = []
+    chained = set()
+    for chain in doc._.coref_chains:
+        mentions = [(span.start_char, span.end_char, span._.coref_prob) for span in chain]
+        entities.append(_Entity(chain.main.text, chain.entity_type, chain.kb_id, mentions))
+        chained.update(span.root.i for span in chain if "entity_links" in doc.spans)
+    return entities + [
+        _Entity(span.text, span.label_, span.kb_id_, [(span.start_char, span.end_char, 1.0)])
+        for span in doc.spans.get("entity_links", [])
+        if span.kb_id_ and span.root.i not in chained
+    ]
+
+
+def _article(doc: "Doc", title: str, number: int, kb_url: str | None) -> str:
+    numbered = list(enumerate(_entities(doc), 1))
+    marks = [
+        Mark(start, end, chain, 1.0 if prob is None else prob)
+        for chain, entity in numbered
+        for start, end, prob in entity.mentions
+    ]
+    lang = escape(doc.lang_)
+    items = "".join(
+        _list_item(entity, chain, _link(entity.kb_id, kb_url, doc.lang_ or "en"))
+        for chain, entity in sorted(numbered, key=lambda item: -len(item[1].mentions))
+    )
+    heading = f"<h1>{escape(title)}</h1>" if title else ""
+    search = '<input type="search" placeholder="Find an entity" aria-label="Find an entity">'
+    count = {0: "No chains", 1: "1 entity"}.get(len(numbered), f"{len(numbered):,} entities")
+    return (
+        f'<article id="d{number}">{heading}\n<nav aria-label="Entities"><h2>{count}</h2>'
+        f'{search if len(numbered) > 12 else ""}<ol lang="{lang}">\n{items}</ol></nav>\n'
+        f'<div class="text" lang="{lang}">{marked_text(doc.text, marks)}</div></article>\n'
+    )
+
+
+def _list_item(entity: _Entity, chain: int, link: str) -> str:
+    name = " ".join(entity.name.split())
+    if len(name) > _LONGEST_NAME:
+        name = name[:_LONGEST_NAME] + "…"
+    # The script makes one entry a tab stop: a novel has thousands before its text.
+    return (
+        f'<li data-c="{chain}" class="c{chain % COLOURS}"><button tabindex="-1"><i>{chain}</i>'
+        f"<bdi>{escape(name)}</bdi><small>{escape((entity.type or '').lower())} "
+        f"×{len(entity.mentions):,}</small></button>{link}</li>\n"
+    )
+
+
+def _link(kb_id: str | None, kb_url: str | None, lang: str) -> str:
+    if not kb_id:
+        return ""
+    if kb_url:
+        url = kb_url.replace("{}", quote(kb_id, safe=""))
+    elif re.match(r"https?://", kb_id):
+        url = kb_id
+    else:
+        site = "www.wikidata.org" if re.fullmatch(r"Q\d+", kb_id) else f"{lang}.wikipedia.org"
+        url = f"https://{site}/wiki/{quote(kb_id, safe='')}"
+    return f'<a href="{escape(url)}" target="_blank" rel="noreferrer">{escape(kb_id)}</a>'
