@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import BayescorefError
 from ..formats import Document
@@ -17,7 +17,9 @@ T = TypeVar("T")
 
 # The parser's memory grows with the batch, and past this size it gets no faster.
 _BATCH_CHARACTERS = 20_000
-_TOKEN_ATTRIBUTES = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+_TOKEN_ATTRIBUTES = [
+    "NORM", "TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"
+]  # fmt: skip
 
 
 def parse(
@@ -95,7 +97,8 @@ def _with_line_ends(doc: "Doc", text: str) -> "Doc":
     structure = ["HEAD", "DEP"] if doc.has_annotation("DEP") else ["SENT_START"]
     attributes: list[int | str] = [*_TOKEN_ATTRIBUTES, *structure]
     restored = Doc(doc.vocab, words, spaces, user_data=doc.user_data)
-    restored.from_array(attributes, doc.to_array(attributes))
+    values: Any = doc.to_array(attributes)
+    restored.from_array(attributes, values)
     restored.tensor, restored.cats = doc.tensor, doc.cats
     restored.spans = doc.spans.copy(restored)
     return restored

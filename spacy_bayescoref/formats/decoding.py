@@ -5,28 +5,33 @@ import re
 from ..errors import BayescorefError
 
 LINE_END = re.compile(r"\r\n|\r|\n")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
-_BINARY = re.compile(r"\A%PDF-|\A\{\\rtf|[\x00-\x06]")
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
+_BINARY = re.compile(r"\A%PDF-|\A\{\\rtf|\x00")
+# GB18030's quotes, dashes and accented letters are also valid Windows-1252, as these pairs.
+_AMBIGUOUS = re.compile(r"¡[¤ª-±ã]|¨[C-E¡-º]")
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text, without a byte-order mark, and with its line ends as they are."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    if encoding:
-        try:
-            text = data.decode(encoding)
-        except (LookupError, UnicodeError) as error:
-            raise BayescorefError(f"{error}; check --encoding") from None
-    else:
-        match = from_bytes(
-            data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-        ).best()
-        text = "\0" if match is None else str(match)
-    if _BINARY.search(text):
+    remedy = "save it as plain text in UTF-8, or give its --encoding"
+    codec = (
+        encoding
+        or chardet.detect(
+            data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False
+        )["encoding"]
+    )
+    try:
+        text = data.decode(codec) if codec else None
+    except (LookupError, UnicodeError) as error:
+        raise BayescorefError(f"{error}; {remedy}") from None
+    if text is None or _BINARY.search(text):
+        raise BayescorefError(f"a binary file; {remedy}")
+    if not encoding and codec == "cp1252" and (pair := _AMBIGUOUS.search(text)):
         raise BayescorefError(
-            "a binary file, or text in an unknown encoding; "
-            "save it as plain text in UTF-8, or give --encoding"
+            f"{pair[0]!r} in Windows-1252 is {pair[0].encode(codec).decode('gb18030')!r} in "
+            "GB18030; give --encoding gb18030 or --encoding cp1252"
         )
     return text.removeprefix("\ufeff")
 

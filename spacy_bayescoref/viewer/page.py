@@ -92,7 +92,7 @@ def _entities(doc: "Doc") -> list[_Entity]:
         raise BayescorefError("this Doc is not resolved; run nlp.add_pipe('bayescoref') first")
     register_extensions()
     entities = []
-    chained = set()
+    chained: set[int] = set()
     for chain in doc._.coref_chains:
         mentions = [(span.start_char, span.end_char, span._.coref_prob) for span in chain]
         entities.append(_Entity(chain.main.text, chain.entity_type, chain.kb_id, mentions))
