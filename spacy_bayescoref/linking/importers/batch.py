@@ -1,0 +1,66 @@
+"""What every importer hands to the builder."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ...errors import BayescorefError
+from ..records import checked_record
+
+BATCH_ITEMS = 2000
+BATCH_CHARACTERS = 1_000_000
+MAX_LINE = 64_000_000
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Batch:
+    """Parsed input: entities as (id, line, JSON), and what a wiki says of other pages."""
+
+    # An id may occur once in each format: a Wikidata item adds to the article of its title.
+    format: str = "records"
+    entities: list[tuple[str, int, str]] = field(default_factory=list)
+    anchors: list[tuple[str, str, int]] = field(default_factory=list)
+    redirects: list[tuple[str, str]] = field(default_factory=list)
+
+    def add(self, raw: Any, source: str, line: int) -> None:
+        try:
+            record = checked_record(raw)
+            text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+            text.encode()
+        except (ValueError, TypeError) as error:
+            raise fault(source, line, str(error)) from None
+        self.entities.append((record["id"], line, text))
+
+
+# Reading is serial and cheap. It yields the costly parsing as tasks for other processes.
+Task = Callable[[], Batch]
+
+
+def fault(source: str, line: int, message: str) -> BayescorefError:
+    return BayescorefError(f"{source}, line {line}: {message}")
+
+
+def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += size(item)
+        if len(batch) == BATCH_ITEMS or characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def parse_json(text: str, source: str, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "nested too deeply or too long")
+        raise fault(
+            source, line, f"not valid JSON ({cause}); each line must hold one whole entity"
+        ) from None

@@ -1,0 +1,111 @@
+"""From an entity's record to what the linker looks up: its names, terms and class nouns."""
+
+import re
+from collections.abc import Iterator
+
+from ..core.terms import hash_terms
+from . import layout
+from .names import LOWER, WHOLE_NAME, Source, base_name, derived_names, fold, letter_case
+from .records import Record
+from .words import word_labels
+
+MAX_DESCRIPTION = 2000
+
+_COPULA = re.compile(r" (?:is|was|are|were) (?:an?|the|one of the) |是")
+_END_OF_CLASS = re.compile(
+    r" (?:of|in|on|at|by|for|from|to|with|that|which|who|whose|based|located|known|founded)\b"
+    r"|(?<=[a-z]{2})\.|[;(。，；]"
+)
+_WORD = re.compile(r"\w+")
+
+
+def class_phrases(record: Record) -> list[str]:
+    """Phrases that say what the entity is, such as *American internet company*."""
+    phrases = [*record.get("types", ()), record.get("gloss", "")]
+    phrases.append(record["name"][len(base_name(record["name"])) :].strip(" ()（）"))
+    description = record.get("description", "")[:400]
+    if copula := _COPULA.search(description):
+        phrases.append(description[copula.end() :])
+    elif not description.startswith(record["name"][:4]):
+        phrases.append(description)
+    return [_END_OF_CLASS.split(phrase, maxsplit=1)[0] for phrase in phrases if phrase]
+
+
+def kind_of(record: Record, phrases: list[str]) -> str | None:
+    """The stated kind, or else the one that the last word of a class phrase implies."""
+    kinds = word_labels("kinds")
+    for phrase in [record.get("kind", ""), *phrases]:
+        for part in re.split(",| and ", phrase.lower()):
+            for word in _WORD.findall(part)[-1:]:
+                endings = [word] if word.isascii() else [word[-3:], word[-2:], word[-1:]]
+                for ending in endings:
+                    if ending in kinds:
+                        return kinds[ending]
+    return "person" if "gender" in record else None
+
+
+def class_terms(record: Record, phrases: list[str]) -> bytes:
+    """The words by which a text may call the entity: its class phrases and its name's end."""
+    text = " ; ".join([*phrases, base_name(record["name"]).rpartition(" ")[2][-30:]])
+    return hash_terms(text)[0].astype(layout.TERM, copy=False).tobytes()
+
+
+def context_text(record: Record) -> str:
+    parts = [record["name"], record.get("gloss", ""), *record.get("types", ())]
+    return " ; ".join([*parts, record.get("description", "")])[:MAX_DESCRIPTION]
+
+
+def _names(record: Record, kind: str | None) -> Iterator[tuple[str, Source, float]]:
+    name = record["name"]
+    base = base_name(name)
+    yield base, Source.NAME if base == name else Source.BASE_NAME, 0
+    if base != name:
+        yield name, Source.NAME, 0
+    for text, source in derived_names(base, kind):
+        yield text, source, 0
+    for alias in (*record.get("aliases", ()), *record.get("redirects", ())):
+        yield alias, Source.ALIAS, 0
+        if alias[:4].lower() == "the ":
+            yield alias[4:], Source.SHORTENED, 0
+    for text, count in record.get("anchors", {}).items():
+        yield text, Source.ANCHOR, count
+
+
+def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, float, bytes]]:
+    """For each key that names the entity: the key, a rank among its senses, and the sense.
+
+    The rank is negative where the key is only a part of a name.
+    """
+    base = base_name(record["name"])
+    description = record.get("description", "")
+    # Encyclopedias capitalise every title; the description shows whether the word is a name.
+    concept = kind is None and base.lower() in description and not base.islower()
+    total = record.get("count", 0) + sum(record.get("anchors", {}).values())
+    inlinks = record.get("wiki_inlinks", 0)
+    vital = min(int(record.get("vital", 0)), 5)
+    of_entity = layout.SENSE_OF_ENTITY.pack(
+        row,
+        total,
+        inlinks,
+        vital,
+        layout.KINDS.index(kind),
+        layout.GENDERS.index(record.get("gender")),
+        layout.DESCRIBED * bool(description or "gloss" in record)
+        + layout.QUALIFIED * (base != record["name"] or ", " in base)
+        + layout.DOUBTFUL * bool(record.get("maybe_redirect"))
+        + layout.CONCEPT * concept,
+    )
+    found: dict[str, list] = {}
+    for text, source, count in _names(record, kind):
+        sense = found.setdefault(fold(text), [0, 0, 0, 0, 0])
+        case = letter_case(text)
+        sense[case] += count
+        sense[3] |= 1 << source
+        sense[4] |= 1 << case | (concept and source <= Source.BASE_NAME) << LOWER
+    found.pop("", None)
+    fame = total + inlinks / 100 + (6 - vital if vital else 0)
+    for key, sense in found.items():
+        rank = fame / (fame + 1) - 1
+        if sense[3] & WHOLE_NAME:
+            rank += 1 + sum(sense[:3]) + bool(sense[3] & 1 << Source.NAME)
+        yield key, rank, layout.SENSE_OF_NAME.pack(*sense) + of_entity
