@@ -1,1 +1,31 @@
-"""Bayesian coreference resolution for spaCy."""
+"""Bayesian coreference resolution for spaCy: `nlp.add_pipe("bayescoref")`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from . import factories as factories
+
+if TYPE_CHECKING:
+    from .annotations import register_extensions as register_extensions
+    from .annotations.chain import Chain as Chain
+    from .annotations.rewriting import resolve_text as resolve_text
+    from .annotations.storage import repair_spans as repair_spans
+    from .errors import BayescorefError as BayescorefError
+    from .viewer import render as render
+
+# Every spaCy pipeline imports this package, so a name is loaded when it is first used.
+_MODULES = {
+    "BayescorefError": "errors",
+    "Chain": "annotations.chain",
+    "register_extensions": "annotations",
+    "render": "viewer",
+    "repair_spans": "annotations.storage",
+    "resolve_text": "annotations.rewriting",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

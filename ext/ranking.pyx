@@ -1,0 +1,233 @@
+"""The inner loops of the link prior: embedding, pair scoring with its gradient, and pruning."""
+
+import numpy as np
+
+from libc.math cimport expf, isfinite
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+
+cdef enum:
+    WIDTH = 64  # fixed, so that the compiler keeps a pair's hidden layer in registers
+    HALF = 32
+    LANES = 8
+
+PAIR_WIDTH = WIDTH
+
+
+def sum_rows(const float[:, ::1] table not None, const int32_t[:, ::1] rows not None):
+    """For each line of `rows`, the sum of those rows of `table`; -1 adds nothing."""
+    check_rows(rows, table.shape[0])
+    result = np.zeros((rows.shape[0], table.shape[1]), dtype=np.float32)
+    cdef float[:, ::1] sums = result
+    cdef Py_ssize_t i, k
+    with nogil:
+        for i in range(rows.shape[0]):
+            for k in range(rows.shape[1]):
+                if rows[i, k] >= 0:
+                    add_to(&sums[i, 0], &table[rows[i, k], 0], table.shape[1])
+    return result
+
+
+def spread_rows(
+    float[:, ::1] d_table not None, const int32_t[:, ::1] rows not None,
+    const float[:, ::1] d_sums not None,
+):
+    """Add the gradient of `sum_rows` to `d_table`."""
+    check_rows(rows, d_table.shape[0])
+    if d_sums.shape[0] != rows.shape[0] or d_sums.shape[1] != d_table.shape[1]:
+        raise ValueError("The gradient does not have the shape of the sums.")
+    cdef Py_ssize_t i, k
+    with nogil:
+        for i in range(rows.shape[0]):
+            for k in range(rows.shape[1]):
+                if rows[i, k] >= 0:
+                    add_to(&d_table[rows[i, k], 0], &d_sums[i, 0], d_table.shape[1])
+
+
+def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms not None):
+    """Number each pair's combinations of features, as [pair, conjunction].
+
+    A line of `terms` is (offset, column, stride, column, stride, column, stride).
+    """
+    cdef Py_ssize_t p, g
+    cdef const uint8_t* values
+    cdef const int32_t* term
+    columns = np.asarray(terms)[:, 1::2]
+    if terms.shape[1] != 7 or (columns.size and not 0 <= columns.min() <= columns.max() < features.shape[1]):
+        raise ValueError("A conjunction is an offset and three columns with their strides.")
+    result = np.empty((features.shape[0], terms.shape[0]), dtype=np.uint16)
+    cdef uint16_t[:, ::1] rows = result
+    with nogil:
+        for g in range(terms.shape[0]):
+            term = &terms[g, 0]
+            for p in range(features.shape[0]):
+                values = &features[p, 0]
+                rows[p, g] = (
+                    <size_t>term[0] + values[term[1]] * <size_t>term[2]
+                    + values[term[3]] * <size_t>term[4] + values[term[5]] * <size_t>term[6]
+                )
+    return result
+
+
+cdef class PairLayer:
+    """score(i, j) = output · relu(A_i + B_j + U_i ⊙ V_j + Σ_g table[rows[pair, g]]).
+
+    A line of `sides` holds a mention's A, U, B and V.
+    """
+
+    cdef const int64_t[::1] offsets
+    cdef const int32_t[::1] antecedents
+    cdef const uint16_t[:, ::1] rows
+    cdef const float[:, ::1] sides
+    cdef const float[:, ::1] table
+    cdef const float[::1] output
+
+    def __cinit__(
+        self, const int64_t[::1] offsets not None, const int32_t[::1] antecedents not None,
+        const uint16_t[:, ::1] rows not None, const float[:, ::1] sides not None,
+        const float[:, ::1] table not None, const float[::1] output not None,
+    ):
+        check_pairs(offsets, antecedents, sides.shape[0])
+        if sides.shape[1] != 4 * WIDTH or table.shape[1] != WIDTH or output.shape[0] != WIDTH:
+            raise ValueError(f"The pair layer is {WIDTH} wide.")
+        if rows.shape[0] != antecedents.shape[0] or np.asarray(rows).max(initial=0) >= len(table):
+            raise ValueError("Each pair needs rows that lie within the pair table.")
+        self.offsets, self.antecedents, self.rows = offsets, antecedents, rows
+        self.sides, self.table, self.output = sides, table, output
+
+    cdef inline void activate(self, Py_ssize_t i, Py_ssize_t pair, float* out) noexcept nogil:
+        cdef const float* own = &self.sides[i, 0]
+        cdef const float* other = &self.sides[self.antecedents[pair], 2 * WIDTH]
+        cdef const uint16_t* rows = &self.rows[pair, 0]
+        cdef const float* row
+        cdef float hidden[HALF]
+        cdef Py_ssize_t g
+        cdef int part, half, h
+        for part in range(2):
+            half = part * HALF
+            for h in range(HALF):
+                hidden[h] = (
+                    own[half + h] + other[half + h] + own[WIDTH + half + h] * other[WIDTH + half + h]
+                )
+            for g in range(self.rows.shape[1]):
+                row = &self.table[rows[g], half]
+                for h in range(HALF):
+                    hidden[h] += row[h]
+            for h in range(HALF):
+                out[half + h] = hidden[h] if hidden[h] > 0 else 0
+
+    def scores(self):
+        result = np.empty(self.antecedents.shape[0], dtype=np.float32)
+        cdef float[::1] out = result
+        cdef float hidden[WIDTH]
+        cdef Py_ssize_t i, pair
+        with nogil:
+            for i in range(self.sides.shape[0]):
+                for pair in range(self.offsets[i], self.offsets[i + 1]):
+                    self.activate(i, pair, hidden)
+                    out[pair] = dot(hidden, &self.output[0])
+        return result
+
+    def gradients(self, const float[::1] d_scores not None):
+        """The gradients of `sides`, `table` and `output`."""
+        if d_scores.shape[0] != self.antecedents.shape[0]:
+            raise ValueError("Each pair needs one gradient.")
+        result = np.zeros_like(self.sides), np.zeros_like(self.table), np.zeros_like(self.output)
+        cdef float[:, ::1] d_sides = result[0], d_table = result[1]
+        cdef float[::1] d_output = result[2]
+        cdef float hidden[WIDTH]
+        cdef Py_ssize_t i, j, pair, g
+        cdef int h
+        with nogil:
+            for i in range(self.sides.shape[0]):
+                for pair in range(self.offsets[i], self.offsets[i + 1]):
+                    if -1e-4 < d_scores[pair] < 1e-4:
+                        continue  # most pairs, once training is under way
+                    j = self.antecedents[pair]
+                    self.activate(i, pair, hidden)
+                    for h in range(WIDTH):
+                        d_output[h] += d_scores[pair] * hidden[h]
+                        hidden[h] = (hidden[h] > 0) * d_scores[pair] * self.output[h]
+                    add_to(&d_sides[i, 0], hidden, WIDTH)
+                    add_to(&d_sides[j, 2 * WIDTH], hidden, WIDTH)
+                    for h in range(WIDTH):
+                        d_sides[i, WIDTH + h] += hidden[h] * self.sides[j, 3 * WIDTH + h]
+                        d_sides[j, 3 * WIDTH + h] += hidden[h] * self.sides[i, WIDTH + h]
+                    for g in range(self.rows.shape[1]):
+                        add_to(&d_table[self.rows[pair, g], 0], hidden, WIDTH)
+        return result
+
+
+def prune(
+    const int64_t[::1] offsets not None, const int32_t[::1] antecedents not None,
+    const float[::1] scores not None, const float[::1] new_scores not None, int keep, float floor,
+):
+    """Turn log scores into the link prior: "new" in column 0, then the `keep` best candidates.
+
+    A mention's best option weighs 1, and candidates that weigh less than `floor` are dropped.
+    """
+    cdef Py_ssize_t i, pair, k, n = new_scores.shape[0]
+    check_pairs(offsets, antecedents, n)
+    if scores.shape[0] != antecedents.shape[0] or keep < 1:
+        raise ValueError("Pruning needs a score for each pair, and keeps at least one.")
+    result = np.full((n, keep + 1), -1, dtype=np.int32), np.zeros((n, keep + 1), dtype=np.float32)
+    cdef int32_t[:, ::1] candidates = result[0]
+    cdef float[:, ::1] psi = result[1]
+    cdef float best, weight
+    with nogil:
+        for i in range(n):
+            best = new_scores[i]
+            for pair in range(offsets[i], offsets[i + 1]):
+                best = max(best, scores[pair])
+            psi[i, 0] = expf(new_scores[i] - best) if isfinite(best) else 1
+            for pair in range(offsets[i], offsets[i + 1]):
+                weight = expf(scores[pair] - best)
+                if weight >= floor and weight > psi[i, keep]:
+                    k = keep
+                    while k > 1 and psi[i, k - 1] < weight:
+                        candidates[i, k], psi[i, k] = candidates[i, k - 1], psi[i, k - 1]
+                        k -= 1
+                    candidates[i, k], psi[i, k] = antecedents[pair], weight
+    return result
+
+
+cdef inline void add_to(float* total, const float* part, Py_ssize_t width) noexcept nogil:
+    cdef Py_ssize_t h
+    for h in range(width):
+        total[h] += part[h]
+
+
+cdef inline float dot(const float* a, const float* b) noexcept nogil:
+    # Separate lanes let the compiler vectorise without reordering a sum.
+    cdef float lanes[LANES]
+    cdef float total = 0
+    cdef int h, k
+    for k in range(LANES):
+        lanes[k] = 0
+    for h in range(WIDTH // LANES):
+        for k in range(LANES):
+            lanes[k] += a[h * LANES + k] * b[h * LANES + k]
+    for k in range(LANES):
+        total += lanes[k]
+    return total
+
+
+cdef int check_rows(const int32_t[:, ::1] rows, Py_ssize_t count) except -1:
+    cdef Py_ssize_t i, k
+    for i in range(rows.shape[0]):
+        for k in range(rows.shape[1]):
+            if rows[i, k] >= count:
+                raise ValueError("A feature's row lies outside the table.")
+    return 0
+
+
+cdef int check_pairs(const int64_t[::1] offsets, const int32_t[::1] antecedents, Py_ssize_t n) except -1:
+    cdef Py_ssize_t i, pair
+    if offsets.shape[0] != n + 1 or offsets[0] != 0 or offsets[n] != antecedents.shape[0]:
+        raise ValueError("The offsets must cover the pairs, with an entry for each mention.")
+    for i in range(n):
+        if not offsets[i] <= offsets[i + 1] <= offsets[n]:
+            raise ValueError("The offsets must not fall.")
+        for pair in range(offsets[i], offsets[i + 1]):
+            if not 0 <= antecedents[pair] < i:
+                raise ValueError(f"A candidate of mention {i} is not an earlier mention.")
+    return 0

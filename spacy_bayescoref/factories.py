@@ -1,0 +1,76 @@
+"""The entry points. spaCy imports this file for every pipeline, so the real imports wait."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+
+
+@Language.factory(
+    "bayescoref",
+    default_config={
+        "model": "default",
+        "mentions_key": None,
+        "spans_prefix": "coref_clusters",
+        "scheme": "ontonotes",
+        "sweeps": 24,
+        "seed": 0,
+        "scorer": {"@scorers": "bayescoref.coref_scorer.v1"},
+    },
+    requires=["token.tag", "token.dep", "token.head"],
+    assigns=[
+        "doc.spans",
+        "doc._.coref_chains",
+        "doc._.coref_resolved",
+        "span._.coref_chain",
+        "span._.coref_prob",
+        "token._.coref_chain",
+    ],
+    default_score_weights={
+        "coref_conll_f": 1.0,
+        "coref_muc_f": 0.0,
+        "coref_b3_f": 0.0,
+        "coref_ceafe_f": 0.0,
+    },
+)
+def make_coref(
+    nlp: Language,
+    name: str,
+    model: str,
+    mentions_key: str | None,
+    spans_prefix: str,
+    scheme: str,
+    sweeps: int,
+    seed: int,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.coref import CorefComponent, Settings
+
+    settings = Settings(mentions_key, spans_prefix, scheme, sweeps, seed)
+    component = CorefComponent(nlp.vocab, name, nlp.lang or "", settings, scorer)
+    component.load(model, may_be_restored=_is_from_config(nlp, name))
+    return component
+
+
+def _is_from_config(nlp: Language, name: str) -> bool:
+    """True under `spacy.load`, false under `add_pipe`. The public `nlp.config` cannot tell: it
+    lists only the components that are already built."""
+    return name in nlp._config.get("components", {})
+
+
+@registry.scorers("bayescoref.coref_scorer.v1")
+def make_coref_scorer() -> Callable:
+    from .scoring import score_coref
+
+    return score_coref
+
+
+@registry.readers("bayescoref.ParsedCorpus.v1")
+def make_corpus(
+    path: Path | None, repeats: dict[str, int] | None = None, kept_spans: list[str] | None = None
+) -> Callable:
+    from .pipeline.corpus import ParsedCorpus
+
+    return ParsedCorpus(path, repeats or {}, kept_spans or [])

@@ -1,0 +1,65 @@
+"""What is known of English words: the closed lists in words/, and the computed lexicon."""
+
+import csv
+import re
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from spacy.strings import get_string_id
+
+from ...core.hashing import KeyIndex
+from ...model.archive import SHIPPED, Archive
+
+_WORDS = Path(__file__).parent / "words"
+
+
+class Case(IntEnum):
+    subject, object, possessive, standalone, reflexive = range(5)
+
+
+class Pronoun(NamedTuple):
+    paradigm: str
+    case: Case
+
+
+def index_of(words: list[str]) -> KeyIndex:
+    return KeyIndex(np.array([get_string_id(word) for word in words], np.uint64))
+
+
+def _read_classes() -> dict[str, frozenset[str]]:
+    _, *parts = re.split(r"^\[(\w+)\]$", (_WORDS / "classes.txt").read_text("utf8"), flags=re.M)
+    return {name: frozenset(body.split()) for name, body in zip(parts[::2], parts[1::2], strict=True)}
+
+
+def _read_pronouns() -> dict[str, Pronoun]:
+    lines = (_WORDS / "pronouns.tsv").read_text("utf8").splitlines()
+    rows = csv.DictReader(lines, delimiter="\t")
+    return {row["word"]: Pronoun(row["paradigm"], Case[row["case"]]) for row in rows}
+
+
+WORD_CLASSES = _read_classes()
+PRONOUNS = _read_pronouns()
+
+
+class Lexicon:
+    """Columns with a row for each word. Row -1, for an unknown word, is empty."""
+
+    def __init__(self, archive: Archive) -> None:
+        arrays = archive.arrays
+
+        def padded(name: str) -> np.ndarray:
+            return np.concatenate([arrays[name], np.zeros_like(arrays[name][:1])])
+
+        self.index = KeyIndex(arrays["keys"])
+        self.vectors = padded("vectors")  # of the first words only
+        self.facts = np.column_stack(
+            [padded(name) for name in ("classes", "is_noun", "female_percent", "log_births")]
+        ).astype(np.uint8)
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon(Archive.read(SHIPPED / "en" / "lexicon.npz"))

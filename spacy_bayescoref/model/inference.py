@@ -1,0 +1,89 @@
+"""From a link prior and entity factors to samples, and from samples to chains."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.decoding import decode, first_mentions
+from ..core.ranking import prune
+from ..core.sampling import sample_links
+from .factors import Factors
+from .table import MentionTable, Pairs
+
+KEPT_CANDIDATES = 8
+LEAST_WEIGHT = 0.004  # against the mention's best option
+BURN_IN = 4
+_LEAST_NEW_WEIGHT = 1e-6
+
+
+class Links(NamedTuple):
+    """Weights on each mention's antecedents, as two arrays [mention, option]. -1 is "new"."""
+
+    candidates: np.ndarray
+    weights: np.ndarray
+
+    def forcing(self, mentions: np.ndarray, antecedents: np.ndarray) -> "Links":
+        """The same, but that each of `mentions` has no choice."""
+        candidates, weights = self.candidates.copy(), self.weights.copy()
+        candidates[mentions], weights[mentions] = -1, 0
+        candidates[mentions, -1], weights[mentions, -1] = antecedents, 1
+        return Links(candidates, weights)
+
+
+def pruned_prior(pairs: Pairs, scores: np.ndarray, new_scores: np.ndarray) -> Links:
+    """ψ from log scores: "new" in column 0, then the best few candidates."""
+    links = Links(
+        *prune(pairs.offsets, pairs.antecedents, scores, new_scores, KEPT_CANDIDATES, LEAST_WEIGHT)
+    )
+    # "New" must stay open, so that F can refuse every candidate.
+    np.maximum(links.weights[:, 0], _LEAST_NEW_WEIGHT, out=links.weights[:, 0])
+    return links
+
+
+@dataclass
+class Samples:
+    antecedents: np.ndarray  # int32 [sweep, mention]; -1 starts an entity
+    marginals: Links  # a mention's weights add up to 1
+    factors: Factors
+
+    @cached_property
+    def entities(self) -> np.ndarray:
+        """[sweep, mention]: the first mention of the mention's entity."""
+        return first_mentions(self.antecedents)
+
+    def together(self, mentions: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The share of the samples in which each of `mentions` corefers with its other."""
+        agreeing = self.entities[:, mentions] == self.entities[:, others]
+        return agreeing.sum(axis=0, dtype=np.float32) / len(agreeing)
+
+
+def link_samples(prior: Links, factors: Factors, *, sweeps: int, seed: int) -> Samples:
+    antecedents, marginals = sample_links(
+        *prior, factors, sweeps=sweeps, burn_in=BURN_IN, seed=seed % 2**64
+    )
+    return Samples(antecedents, Links(prior.candidates, marginals), factors)
+
+
+@dataclass
+class Clustering:
+    """One answer. Each array has a row for each mention."""
+
+    first: np.ndarray  # the first mention of its entity
+    main: np.ndarray  # the mention that stands for its entity
+    support: np.ndarray  # the probability of its own choice of entity, or of "new"
+    beliefs: np.ndarray  # P(state | its entity)
+    probs: np.ndarray  # that it corefers with `main`
+
+
+def cluster(table: MentionTable, samples: Samples, link_bias: float) -> Clustering:
+    """Decode the samples. The probabilities are shares of samples, not yet calibrated."""
+    first, support, beliefs = decode(*samples.marginals, samples.factors, link_bias)
+    count = len(first)
+    mentions = np.arange(count)
+    # One number orders mentions by prominence, then by earliness.
+    best = np.full(count, np.iinfo(np.int64).min)
+    np.maximum.at(best, first, table.rows["prominence"].astype(np.int64) * count - mentions)
+    main = -best[first] % max(count, 1)
+    return Clustering(first, main, support, beliefs, samples.together(mentions, main))

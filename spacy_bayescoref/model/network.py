@@ -1,0 +1,151 @@
+"""The ranker as a thinc model: a score for each candidate, and one for "new".
+
+    x_i       = [Σ embeddings of i's features, i's vectors]
+    sides_i   = W₂ · relu(W₁ · x_i)                  A, U, B, V, and the score of "new"
+    score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features)
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from thinc.api import Model, NumpyOps
+
+from ..core.hashing import KeyIndex
+from ..core.ranking import PAIR_WIDTH, PairLayer, conjoin, spread_rows, sum_rows
+from .table import MentionTable, conjunction_terms
+
+CONJUNCTIONS = [
+    ["sentences", "kind", "paragraphs"],
+    ["mentions", "kind", "matches_between"],
+    ["tokens", "syntax"],
+    ["match", "kind", "other_kind"],
+    ["words", "head_in", "kind"],
+    ["modifier", "tail", "match"],
+    ["given_name", "alias", "kind"],
+    ["agreement", "kind", "other_kind"],
+    ["state", "other_state"],
+    ["form", "other_form"],
+    ["role", "other_role", "same_verb"],
+    ["syntax", "role", "kind"],
+    ["persona", "turns", "other_kind"],
+    ["agreeing_between", "subjects_between", "kind"],
+]
+PARAMETERS = ("embeddings", "W1", "b1", "W2", "b2", "pair_embeddings", "output")
+_SIDES = 4 * PAIR_WIDTH
+
+
+class Scores(NamedTuple):
+    pairs: np.ndarray
+    new: np.ndarray
+
+
+Network = Model[MentionTable, Scores]
+
+
+def build_network(
+    parameters: dict[str, np.ndarray], keys: np.ndarray, conjunctions: list[list[str]]
+) -> Network:
+    """`keys` are the hashed features that have a row in `parameters["embeddings"]`."""
+    terms, pair_rows = conjunction_terms(conjunctions)
+    embeddings, hidden_weights = parameters["embeddings"], parameters["W1"]
+    shapes = {
+        "embeddings": (len(keys), embeddings.shape[1]),
+        "b1": (len(hidden_weights),),
+        "W2": (_SIDES + 1, len(hidden_weights)),
+        "b2": (_SIDES + 1,),
+        "pair_embeddings": (pair_rows, PAIR_WIDTH),
+        "output": (PAIR_WIDTH,),
+    }
+    if any(parameters[name].shape != shape for name, shape in shapes.items()):
+        raise ValueError("The ranker's parameters do not fit one another.")
+    return Model(
+        "bayescoref_ranker",
+        _forward,
+        params={name: parameters[name].astype(np.float32) for name in PARAMETERS},
+        attrs={"index": KeyIndex(keys), "terms": terms, "dropout_rate": 0.0},
+        ops=NumpyOps(),  # the kernels run on the CPU, wherever the parser does
+    )
+
+
+def initial_parameters(
+    key_count: int, vector_width: int, embedding_width: int, hidden_width: int
+) -> dict[str, np.ndarray]:
+    def normal(deviation: float, *shape: int) -> np.ndarray:
+        return np.random.normal(0, deviation, shape)
+
+    inputs = embedding_width + vector_width
+    return {
+        # From zero, so that a feature that training barely meets says nothing.
+        "embeddings": np.zeros((key_count, embedding_width)),
+        "W1": np.hstack(
+            [
+                normal(embedding_width**-0.5, hidden_width, embedding_width),
+                normal(0.3 * inputs**-0.5, hidden_width, vector_width),
+            ]
+        ),
+        "b1": np.zeros(hidden_width),
+        "W2": normal(0.7 * hidden_width**-0.5, _SIDES + 1, hidden_width),
+        "b2": np.zeros(_SIDES + 1),
+        "pair_embeddings": np.zeros((conjunction_terms(CONJUNCTIONS)[1], PAIR_WIDTH)),
+        "output": normal(2 * PAIR_WIDTH**-0.5, PAIR_WIDTH),
+    }
+
+
+def _forward(
+    model: Network, table: MentionTable, is_train: bool
+) -> tuple[Scores, Callable[[Scores], None]]:
+    embeddings, W1, b1, W2, b2, pair_embeddings, output = map(model.get_param, PARAMETERS)
+    gemm: Callable[..., np.ndarray] = model.ops.gemm
+    dropout = model.attrs["dropout_rate"] if is_train else 0.0
+    width = embeddings.shape[1]
+
+    rows = model.attrs["index"].find(table.features)
+    if dropout:
+        rows[np.random.random(rows.shape) < dropout] = -1
+    inputs = np.hstack([sum_rows(embeddings, rows), table.vectors])
+    if dropout:
+        inputs[:, :width] /= 1 - dropout
+        inputs[:, width:] *= _dropout_mask(table.vectors.shape, dropout)
+    hidden = gemm(inputs, W1, trans2=True)
+    hidden += b1
+    np.maximum(hidden, 0, out=hidden)
+    if dropout:
+        hidden *= _dropout_mask(hidden.shape, dropout / 2)
+    sides = gemm(hidden, W2, trans2=True)
+    sides += b2
+    pairs = table.pairs
+    layer = PairLayer(
+        pairs.offsets,
+        pairs.antecedents,
+        conjoin(pairs.features, model.attrs["terms"]),
+        sides[:, :_SIDES].copy(),
+        pair_embeddings,
+        output,
+    )
+
+    def backprop(d_scores: Scores) -> None:
+        d_sides, d_pair_embeddings, d_output = layer.gradients(d_scores.pairs)
+        d_sides = np.hstack([d_sides, d_scores.new[:, None]])
+        d_hidden = gemm(d_sides, W2) * (hidden > 0) / (1 - dropout / 2)
+        gradients = {
+            "pair_embeddings": d_pair_embeddings,
+            "output": d_output,
+            "W2": gemm(d_sides, hidden, trans1=True),
+            "b2": d_sides.sum(axis=0),
+            "W1": gemm(d_hidden, inputs, trans1=True),
+            "b1": d_hidden.sum(axis=0),
+        }
+        for name, gradient in gradients.items():
+            model.inc_grad(name, gradient)
+        if not model.has_grad("embeddings"):
+            model.set_grad("embeddings", np.zeros_like(embeddings))
+        d_sums = gemm(d_hidden, W1[:, :width].copy()) / (1 - dropout)
+        spread_rows(model.get_grad("embeddings"), rows, d_sums)
+
+    return Scores(layer.scores(), sides[:, _SIDES].copy()), backprop
+
+
+def _dropout_mask(shape: tuple[int, ...], rate: float) -> np.ndarray:
+    kept = np.frombuffer(np.random.bytes(shape[0] * shape[1]), np.uint8).reshape(shape)
+    return (kept >= 256 * rate) * np.float32(1 / (1 - rate))

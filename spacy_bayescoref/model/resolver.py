@@ -1,0 +1,79 @@
+"""What the component asks of a model, and the part that all link models share."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .archive import Archive
+from .calibration import calibrated, calibration_features
+from .factors import FORBIDDEN, Factors, FactorWeights, entity_factors
+from .inference import Clustering, Links, Samples, cluster, link_samples
+from .table import MentionTable
+
+
+def _no_pairs() -> np.ndarray:
+    return np.empty((0, 2), np.int32)
+
+
+@dataclass
+class Constraints:
+    """What the scheme or the user has settled, as pairs (later mention, earlier mention)."""
+
+    links: np.ndarray = field(default_factory=_no_pairs)  # at most one for a later mention
+    apart: np.ndarray = field(default_factory=_no_pairs)
+
+
+class Resolver(ABC):
+    """A model. Each module of `families` has a subclass, built from an archive by `load`.
+
+    The archive's header names its `family` and `lang`. It may hold `factors` (FactorWeights),
+    `link_bias` and `calibration`.
+    """
+
+    def __init__(self, archive: Archive) -> None:
+        self.archive = archive
+
+    def to_archive(self) -> Archive:
+        return self.archive
+
+    def prepare(self, table: MentionTable) -> MentionTable:
+        """The table, with whatever this model knows better than the language pack."""
+        return table
+
+    @abstractmethod
+    def sample(
+        self, table: MentionTable, constraints: Constraints, *, sweeps: int, seed: int
+    ) -> Samples: ...
+
+    def decode(self, table: MentionTable, samples: Samples) -> Clustering:
+        header = self.archive.header
+        clustering = cluster(table, samples, header.get("link_bias", 1.0))
+        if header.get("calibration"):
+            features = calibration_features(table, clustering)
+            clustering.probs = calibrated(features, np.array(header["calibration"], np.float32))
+            clustering.probs[clustering.main] = 1
+        return clustering
+
+
+class LinkResolver(Resolver):
+    """p(a | text) ∝ Π_i ψ_i(a_i) · Π_entities F, sampled by the link move."""
+
+    @abstractmethod
+    def link_prior(self, table: MentionTable) -> Links: ...
+
+    def factors(self, table: MentionTable) -> Factors:
+        return entity_factors(table, FactorWeights(**self.archive.header.get("factors", {})))
+
+    def problem(self, table: MentionTable, constraints: Constraints) -> tuple[Links, Factors]:
+        prior, factors = self.link_prior(table), self.factors(table)
+        if len(constraints.links):
+            prior = prior.forcing(*constraints.links.T)
+        if len(constraints.apart):
+            factors = factors.with_conflicts(constraints.apart, FORBIDDEN)
+        return prior, factors
+
+    def sample(
+        self, table: MentionTable, constraints: Constraints, *, sweeps: int, seed: int
+    ) -> Samples:
+        return link_samples(*self.problem(table, constraints), sweeps=sweeps, seed=seed)
