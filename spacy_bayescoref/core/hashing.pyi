@@ -1,0 +1,9 @@
+from collections.abc import Iterable
+
+import numpy as np
+
+def sequence_key(keys: Iterable[int]) -> int: ...
+
+class KeyIndex:
+    def __init__(self, keys: np.ndarray) -> None: ...
+    def find(self, keys: np.ndarray) -> np.ndarray: ...

@@ -1,0 +1,6 @@
+import numpy as np
+
+from .parse import Parse
+
+def find_spans(parse: Parse, relatives: bool) -> np.ndarray: ...
+def with_heads(parse: Parse, bounds: list[tuple[int, int]]) -> np.ndarray: ...
