@@ -33,7 +33,15 @@ WORDNET_CLASSES = {
     "animal": "animal",
 }
 # WordNet files these under artefacts.
-PLACE_ROOTS = {"building", "facility", "room", "way", "housing", "establishment", "building complex"}
+PLACE_ROOTS = {
+    "building",
+    "facility",
+    "room",
+    "way",
+    "housing",
+    "establishment",
+    "building complex",
+}
 
 
 def members(archive: Path, suffix: str):
@@ -93,7 +101,7 @@ def frequent_words(vocab) -> dict[str, np.ndarray]:
 
 
 def likeliest_classes(vectors: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """WordNet gives no sense frequencies, so weigh each sense by what the word's vector suggests."""
+    """WordNet gives no sense frequencies, so weigh each sense by the word's vector."""
     known = shares.any(axis=1)
     inputs = np.column_stack([vectors, np.ones(len(vectors), np.float32)])
     train, targets = inputs[known], shares[known]
@@ -126,7 +134,9 @@ def main() -> None:
 
     rare_nouns = [word for word, found in senses.items() if set(found) & {"person", "animal"}]
     names = [name for name, count in total.items() if count >= LEAST_BIRTHS]
-    extra = [word for word in rare_nouns if word.isalpha() and word[-1] != "s" and word[-3:] != "men"]
+    extra = [
+        word for word in rare_nouns if word.isalpha() and word[-1] != "s" and word[-3:] != "men"
+    ]
     words = list(dict.fromkeys([*frequent, *names, *extra]))
     shares = np.array([[senses.get(w, {}).get(c, 0) for c in CLASSES] for w in words], np.float32)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)

@@ -83,9 +83,13 @@ def resolve_text(
         chain, stored = index.by_bounds.get((mention.start, mention.end), (None, None))
         return Chain(part.doc, chain) if chain and stored and stored.note.prob >= min_prob else None
 
-    found = language_pack(part.doc.lang_).rewrites(mentions_within(part), chain_of, nominals=nominals)
+    found = language_pack(part.doc.lang_).rewrites(
+        mentions_within(part), chain_of, nominals=nominals
+    )
 
-    edits, pieces, done = [], [], offset
+    edits: list[Edit] = []
+    pieces: list[str] = []
+    done = offset
     for edit in sorted(found, key=lambda edit: (edit.start, -edit.end)):
         if done <= edit.start and edit.end <= offset + len(text):
             pieces += text[done - offset : edit.start - offset], edit.text

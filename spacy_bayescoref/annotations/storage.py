@@ -13,7 +13,7 @@ import struct
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import srsly
@@ -59,7 +59,9 @@ class Stored(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _note_text(thousandths: int, gender: int, number: int, is_first: bool, is_main: bool) -> str:
-    line = f"{_FORMAT}{_VERSION} {thousandths / 1000:.3f} {GENDERS[gender] or '-'} {NUMBERS[number]}"
+    line = (
+        f"{_FORMAT}{_VERSION} {thousandths / 1000:.3f} {GENDERS[gender] or '-'} {NUMBERS[number]}"
+    )
     return line + " first" * is_first + " main" * is_main
 
 
@@ -99,7 +101,9 @@ def write_chains(
     thousandths = np.rint(clustering.probs * 1000).astype(int).tolist()
     mentions = []
     chains: dict[int, list[Span]] = {}
-    for m, (start, end) in enumerate(zip(rows["start"].tolist(), rows["end"].tolist(), strict=True)):
+    for m, (start, end) in enumerate(
+        zip(rows["start"].tolist(), rows["end"].tolist(), strict=True)
+    ):
         kb_id = 0 if kb_ids is None else kb_ids[m]
         note = in_chain[m] and _note_text(
             thousandths[m], genders[m], numbers[m], first[m] == m, main[m] == m
@@ -111,7 +115,9 @@ def write_chains(
     _set_groups(doc, spans_prefix, list(chains.values()), mentions)
 
 
-def _set_groups(doc: Doc, spans_prefix: str, chains: list[list[Span]], mentions: list[Span]) -> None:
+def _set_groups(
+    doc: Doc, spans_prefix: str, chains: list[list[Span]], mentions: list[Span]
+) -> None:
     for key in chain_keys(doc, spans_prefix):
         del doc.spans[key]
     for number, chain in enumerate(chains, 1):
@@ -141,10 +147,10 @@ def current_prefix(doc: Doc) -> str:
 
 def read_group(doc: Doc, group: SpanGroup, is_fresh: bool = False) -> Iterator[Stored]:
     """The group's spans, on today's tokens. `is_fresh` says that they were made on those."""
-    strings = doc.vocab.strings
+    strings: Any = doc.vocab.strings
     for span in group if is_fresh else _by_characters(doc, group):
         key = span.id
-        note = _read_note(strings[key] if key in strings else "")
+        note = _read_note(strings[key]) if key in strings else Note()
         yield Stored(span.start, span.end, span.label, span.kb_id, key, note)
 
 
@@ -199,7 +205,11 @@ def repair_spans(doc: Doc) -> Doc:
     """
     spans_prefix, chains = current_prefix(doc), read_chains(doc)
     for key, group in list(doc.spans.items()):
-        spans = list({(span.start, span.end, span.label): span for span in _by_characters(doc, group)}.values())
+        spans = list(
+            {
+                (span.start, span.end, span.label): span for span in _by_characters(doc, group)
+            }.values()
+        )
         doc.spans[key] = SpanGroup(doc, name=group.name, attrs=group.attrs, spans=spans)
     if MENTIONS_KEY in doc.spans:
         attrs = _attrs(doc)

@@ -8,11 +8,22 @@ def conjoin(features: np.ndarray, terms: np.ndarray) -> np.ndarray: ...
 
 class PairLayer:
     def __init__(
-        self, offsets: np.ndarray, antecedents: np.ndarray, rows: np.ndarray, sides: np.ndarray, table: np.ndarray, output: np.ndarray
+        self,
+        offsets: np.ndarray,
+        antecedents: np.ndarray,
+        rows: np.ndarray,
+        sides: np.ndarray,
+        table: np.ndarray,
+        output: np.ndarray,
     ) -> None: ...
     def scores(self) -> np.ndarray: ...
     def gradients(self, d_scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
 
 def prune(
-    offsets: np.ndarray, antecedents: np.ndarray, scores: np.ndarray, new_scores: np.ndarray, keep: int, floor: float
+    offsets: np.ndarray,
+    antecedents: np.ndarray,
+    scores: np.ndarray,
+    new_scores: np.ndarray,
+    keep: int,
+    floor: float,
 ) -> tuple[np.ndarray, np.ndarray]: ...

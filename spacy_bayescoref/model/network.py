@@ -1,8 +1,8 @@
 """The ranker as a thinc model: a score for each candidate, and one for "new".
 
-    x_i       = [Σ embeddings of i's features, i's vectors]
-    sides_i   = W₂ · relu(W₁ · x_i)                  A, U, B, V, and the score of "new"
-    score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features)
+x_i       = [Σ embeddings of i's features, i's vectors]
+sides_i   = W₂ · relu(W₁ · x_i)                  A, U, B, V, and the score of "new"
+score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features)
 """
 
 from collections.abc import Callable

@@ -59,7 +59,7 @@ class CorefComponent(TrainablePipe):
     def __init__(
         self, vocab: Vocab, name: str, lang: str, settings: Settings, scorer: Callable | None
     ) -> None:
-        super().__init__(vocab, None, name)  # type: ignore[arg-type]
+        super().__init__(vocab, None, name)
         self.lang, self.settings, self.scorer = lang, settings, scorer
         self.pack = language_pack(lang)
         self._resolver: Resolver | ModelNotFoundError = ModelNotFoundError("No model is loaded.")
@@ -75,7 +75,7 @@ class CorefComponent(TrainablePipe):
     @resolver.setter
     def resolver(self, resolver: Resolver) -> None:
         self._resolver = resolver
-        self.model = resolver.network if isinstance(resolver, Ranker) else None  # type: ignore[assignment]
+        self.model = resolver.network if isinstance(resolver, Ranker) else None
 
     def load(self, model: str, *, may_be_restored: bool) -> None:
         try:
@@ -130,7 +130,7 @@ class CorefComponent(TrainablePipe):
     def is_trainable(self) -> bool:
         return self.model is not None
 
-    def initialize(  # type: ignore[override]
+    def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]],
         *,
@@ -142,7 +142,10 @@ class CorefComponent(TrainablePipe):
     ) -> None:
         """Get ready to train: add the examples' features to the ranker, or start a new one."""
         validate_get_examples(get_examples, "CorefComponent.initialize")
-        docs = (eg.predicted if eg.predicted.has_annotation("DEP") else eg.reference for eg in get_examples())
+        docs = (
+            eg.predicted if eg.predicted.has_annotation("DEP") else eg.reference
+            for eg in get_examples()
+        )
         tables = [self.mention_table(doc) for doc in docs if doc.has_annotation("DEP")]
         keys = frequent_keys(tables, min(least_documents, 1 + len(tables) // 10))
         if not from_scratch:

@@ -12,6 +12,7 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..annotations.storage import MENTIONS_KEY
 from ..core.layout import Kind, Role
 from ..core.pairs import Alias, Match, Words
 from ..errors import BayescorefError
@@ -19,7 +20,6 @@ from ..formats.docs import chain_offsets, covering_span
 from ..model.loss import Targets, segment_sums
 from ..model.network import Scores
 from ..model.table import MentionTable
-from ..annotations.storage import MENTIONS_KEY
 
 _UNANNOTATED = -1
 
@@ -44,7 +44,9 @@ def link_targets(table: MentionTable, example: Example, spans_prefix: str) -> Ta
     is_new[entity != _UNANNOTATED] = False
     is_new[np.unique(entity, return_index=True)[1]] = True
     # A mention whose antecedents are all out of reach teaches nothing.
-    return Targets(Scores(right, is_new & ~has_link), Scores(np.ones_like(right), np.ones_like(is_new)))
+    return Targets(
+        Scores(right, is_new & ~has_link), Scores(np.ones_like(right), np.ones_like(is_new))
+    )
 
 
 def gold_entities(table: MentionTable, doc: Doc, chains: list[list[tuple[int, int]]]) -> np.ndarray:
@@ -76,7 +78,7 @@ def _pair_targets(
     right, known = np.zeros((2, len(pairs.antecedents)), bool)
     right_new, known_new = np.zeros(len(rows), bool), np.ones(len(rows), bool)
     span = covering_span(doc, anaphor)
-    found = np.flatnonzero((rows["head"] == span.start) & (entity != _UNANNOTATED)) if span else []
+    found = np.flatnonzero((rows["head"] == (span.start if span else -1)) & (entity >= 0))
     if len(found):
         pronoun = found[-1]
         is_true = entity == entity[pronoun]
@@ -96,7 +98,7 @@ def _pair_targets(
 
 
 def _with_aliases(table: MentionTable, chosen: np.ndarray) -> np.ndarray:
-    """Add the other mentions of the chosen names, and the phrases that they are in apposition to."""
+    """Add the other mentions of the chosen names, and the phrases that these stand beside."""
     rows, pairs = table.rows, table.pairs
     feature = pairs.feature
     same = (feature("kind") == Kind.NAME) & (feature("other_kind") == Kind.NAME)
@@ -106,5 +108,7 @@ def _with_aliases(table: MentionTable, chosen: np.ndarray) -> np.ndarray:
     result = chosen.copy()
     own, other = pairs.anaphors[same], pairs.antecedents[same]
     result[own[chosen[other]]] = result[other[chosen[own]]] = True
-    result[rows["partner"][result & (rows["role"] == Role.APPOSITIVE) & (rows["partner"] >= 0)]] = True
+    result[rows["partner"][result & (rows["role"] == Role.APPOSITIVE) & (rows["partner"] >= 0)]] = (
+        True
+    )
     return result

@@ -23,7 +23,9 @@ def mention_table(
 ) -> MentionTable:
     parse = Parse(doc)
     turns = find_turns(doc, parse)
-    found = find_spans(parse, relatives) if spans is None else with_heads(parse, given_bounds(spans))
+    found = (
+        find_spans(parse, relatives) if spans is None else with_heads(parse, given_bounds(spans))
+    )
     rows, beliefs = describe(parse, found)
     add_speakers(rows, turns, len(doc), is_we=rows["form"] == PARADIGMS["we"])
     return MentionTable(rows, beliefs, *ranker_input(parse, rows, beliefs))

@@ -31,7 +31,9 @@ def index_of(words: list[str]) -> KeyIndex:
 
 def _read_classes() -> dict[str, frozenset[str]]:
     _, *parts = re.split(r"^\[(\w+)\]$", (_WORDS / "classes.txt").read_text("utf8"), flags=re.M)
-    return {name: frozenset(body.split()) for name, body in zip(parts[::2], parts[1::2], strict=True)}
+    return {
+        name: frozenset(body.split()) for name, body in zip(parts[::2], parts[1::2], strict=True)
+    }
 
 
 def _read_pronouns() -> dict[str, Pronoun]:

@@ -90,7 +90,12 @@ def _may_change_speaker(phrase: Span, place: Span) -> bool:
 
 
 def _is_capital_by_position(token: Token) -> bool:
-    if is_name(token) and token.lower_ != "the" or not token.text[1:].islower() and token.text != "A":
+    if (
+        is_name(token)
+        and token.lower_ != "the"
+        or not token.text[1:].islower()
+        and token.text != "A"
+    ):
         return False
     if token.tag_.startswith("JJ") and token.ent_type_:  # "French farmers"
         return False
@@ -128,7 +133,11 @@ def _verb_edits(pronoun: Token, to_singular: bool) -> Iterator[Edit]:
         if verb.i < pronoun.head.i or subjects not in ([], [pronoun]):
             continue
         finite = next((child for child in verb.children if child.dep_.startswith("aux")), verb)
-        if verb != pronoun.head and finite == verb and "aux" in (c.dep_ for c in pronoun.head.lefts):
+        if (
+            verb != pronoun.head
+            and finite == verb
+            and "aux" in (c.dep_ for c in pronoun.head.lefts)
+        ):
             continue  # "they will come and stay"
         if finite != clitic and (finite.tag_ == "VBP" or finite.lower_ in _SINGULAR_VERBS):
             singular = _third_singular(finite.lower_)

@@ -105,8 +105,8 @@ def _quotations(doc: Doc, parse: Parse) -> Iterator[tuple[int, int]]:
                 yield opened.i, i
                 opened = None
         elif opened is None and mark.text not in "”’»":
-            if (after_gap or before.is_punct) and (not is_last or (is_double and after_gap)):  # type: ignore[union-attr]
-                opened = mark
+            may_open = before is None or after_gap or before.is_punct
+            opened = mark if may_open and (not is_last or (is_double and after_gap)) else None
 
 
 def _quoted_turns(doc: Doc, parse: Parse, labelled: list[Turn]) -> list[Turn]:

@@ -24,7 +24,9 @@ def load_model(name: str, lang: str) -> Resolver:
     """A shipped model, a fitted model's folder, or the one model in a saved pipeline."""
     if name == "rules":
         return restore(Archive({"family": "rules", "lang": lang}), lang, name)
-    path = SHIPPED / lang / f"{name}.npz" if name in shipped_models(lang) else _find_file(name, lang)
+    path = (
+        SHIPPED / lang / f"{name}.npz" if name in shipped_models(lang) else _find_file(name, lang)
+    )
     return restore(Archive.read(path), lang, path)
 
 

@@ -33,7 +33,9 @@ class Ranker(LinkResolver):
         steps = np.exp2(np.ceil(np.log2(np.maximum(steps, 2**-8)))).astype(np.float32)
         stored = {name: array.astype(np.float16) for name, array in arrays.items()}
         stored["embeddings"] = np.rint(arrays["embeddings"] / steps).astype(np.int8)
-        return Archive(self.archive.header, self.archive.arrays | stored | {"embedding_steps": steps})
+        return Archive(
+            self.archive.header, self.archive.arrays | stored | {"embedding_steps": steps}
+        )
 
     def extended(self, keys: np.ndarray) -> "Ranker":
         """The same ranker, ready to learn these features too."""
