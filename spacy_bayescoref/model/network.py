@@ -40,12 +40,9 @@ class Scores(NamedTuple):
     new: np.ndarray
 
 
-Network = Model[MentionTable, Scores]
-
-
 def build_network(
     parameters: dict[str, np.ndarray], keys: np.ndarray, conjunctions: list[list[str]]
-) -> Network:
+) -> Model:
     """`keys` are the hashed features that have a row in `parameters["embeddings"]`."""
     terms, pair_rows = conjunction_terms(conjunctions)
     embeddings, hidden_weights = parameters["embeddings"], parameters["W1"]
@@ -93,7 +90,7 @@ def initial_parameters(
 
 
 def _forward(
-    model: Network, table: MentionTable, is_train: bool
+    model: Model, table: MentionTable, is_train: bool
 ) -> tuple[Scores, Callable[[Scores], None]]:
     embeddings, W1, b1, W2, b2, pair_embeddings, output = map(model.get_param, PARAMETERS)
     gemm: Callable[..., np.ndarray] = model.ops.gemm
