@@ -100,5 +100,5 @@ def _with_line_ends(doc: "Doc", text: str) -> "Doc":
     values: Any = doc.to_array(attributes)
     restored.from_array(attributes, values)
     restored.tensor, restored.cats = doc.tensor, doc.cats
-    restored.spans = doc.spans.copy(restored)
+    restored.spans.update({key: group.copy(restored) for key, group in doc.spans.items()})
     return restored

@@ -68,7 +68,7 @@ def load_resolver(args: argparse.Namespace, **config: Any) -> "Language":
         settings = {k: v for k, v in nlp.get_pipe_config(name).items() if k != "factory"}
         component: Any = nlp.replace_pipe(name, "bayescoref", config=settings | chosen)
         if "model" not in chosen:
-            component.from_bytes(saved.to_bytes(exclude=["cfg", "vocab"]))
+            component.from_bytes(saved.to_bytes())
     if args.kb:
         if "bayescoref_linker" in nlp.pipe_names:
             nlp.remove_pipe("bayescoref_linker")

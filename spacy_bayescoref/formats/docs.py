@@ -6,31 +6,23 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.vocab import Vocab
 
+from ..annotations.storage import MENTIONS_KEY, SPANS_PREFIX, chain_keys, read_group
 from ..errors import BayescorefError
 from .document import Document, Offsets
 
-MENTIONS_KEY = "coref_mentions"
-SPANS_PREFIX = "coref_clusters"
 _GOLD_VERSION = 1
-
-
-def chain_keys(doc: Doc, spans_prefix: str = SPANS_PREFIX) -> list[str]:
-    return [
-        key
-        for key in doc.spans
-        if key.startswith(f"{spans_prefix}_") and key[len(spans_prefix) + 1 :].isdigit()
-    ]
 
 
 def chain_offsets(doc: Doc, spans_prefix: str = SPANS_PREFIX) -> list[list[Offsets]]:
     """The chains in the span groups, singletons included, in text order."""
-    chains = [
-        sorted((span.start_char, span.end_char) for span in doc.spans[key])
-        for key in chain_keys(doc, spans_prefix)
-    ]
-    mentions = {(span.start_char, span.end_char) for span in doc.spans.get(MENTIONS_KEY, [])}
-    singletons = mentions.difference(*chains)
-    return sorted([*filter(None, chains), *([offsets] for offsets in singletons)])
+
+    def offsets(key: str) -> set[Offsets]:
+        spans = (doc[stored.start : stored.end] for stored in read_group(doc, doc.spans[key]))
+        return {(span.start_char, span.end_char) for span in spans}
+
+    chains = [sorted(offsets(key)) for key in chain_keys(doc, spans_prefix)]
+    singletons = offsets(MENTIONS_KEY).difference(*chains) if MENTIONS_KEY in doc.spans else set()
+    return sorted([*filter(None, chains), *([mention] for mention in singletons)])
 
 
 def covering_span(doc: Doc, offsets: Offsets) -> Span | None:

@@ -8,9 +8,10 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..annotations.storage import SPANS_PREFIX
 from ..errors import BayescorefError
 from ..formats import Document
-from ..formats.docs import SPANS_PREFIX, chain_offsets, document_from_doc
+from ..formats.docs import chain_offsets, document_from_doc
 from .bootstrap import intervals, paired_difference
 from .gap import count_gap, gap_scores
 from .mentions import KINDS, OUTCOMES, Chains, count_outcomes, match_heads

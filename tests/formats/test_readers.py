@@ -1,6 +1,5 @@
 import gzip
 import json
-import os
 import tarfile
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from spacy_bayescoref.formats import parse_markup, read_documents, sources
 from spacy_bayescoref.formats.brackets import BracketReader, bracket_cells
 from spacy_bayescoref.formats.detokenize import detokenize
 
-quick = settings(max_examples=150, derandomize=True, deadline=None)
+quick = settings(max_examples=150)
 
 
 @pytest.fixture
@@ -249,14 +248,12 @@ def test_a_folder_is_read_in_order_and_says_what_it_left(tmp_path, caplog):
         ("gicoref/gicoref-dev.conll.gz", None, (38, 1776, 298)),
     ],
 )
-def test_the_corpora_have_their_published_sizes(read, path, suffix, expected):
-    if not os.environ.get("BAYESCOREF_DATA"):
-        pytest.skip("set BAYESCOREF_DATA to the data folder, for the corpora")
-    path = Path(os.environ["BAYESCOREF_DATA"]) / "en" / path
+def test_the_corpora_have_their_published_sizes(read, data, path, suffix, expected):
+    path = data / "en" / path
     if suffix:
         with tarfile.open(path) as tar:
             files = [tar.extractfile(m).read() for m in tar if m.name.endswith(suffix)]
-        documents = [document for data in files for document in read(f"a{suffix}", data)]
+        documents = [document for file in files for document in read(f"a{suffix}", file)]
     else:
         documents = list(read_documents([path]))
     found = [chain for document in documents for chain in document.chains]

@@ -9,12 +9,10 @@ from spacy_bayescoref.scoring import Evaluation, score_coref
 
 
 @pytest.fixture(scope="module")
-def marked():
-    nlp = spacy.load("en_core_web_sm", exclude=["ner"])
-
+def marked(parser):
     def make(markup, **fields):
         document = Document("test", *parse_markup(markup), **fields)
-        return set_gold(nlp(document.text), document)
+        return set_gold(parser(document.text), document)
 
     return make
 

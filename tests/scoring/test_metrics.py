@@ -1,5 +1,4 @@
 import json
-import os
 import tarfile
 from itertools import combinations, permutations
 from pathlib import Path
@@ -12,7 +11,7 @@ from spacy_bayescoref.formats.conll import read_conll
 from spacy_bayescoref.scoring import count, intervals, paired_difference, scores
 from spacy_bayescoref.scoring.assignment import best_assignment
 
-quick = settings(max_examples=150, derandomize=True, deadline=None)
+quick = settings(max_examples=150)
 partitions = st.dictionaries(st.integers(0, 9), st.integers(0, 3)).map(
     lambda entity_of: [
         [mention for mention in entity_of if entity_of[mention] == entity]
@@ -32,10 +31,8 @@ def test_the_worked_example_of_pradhan_et_al():
     assert found["conll"].f1 == pytest.approx((0.4 + 5 / 11 + 0.52) / 3)
 
 
-def test_agrees_with_the_reference_scorer():
-    if not os.environ.get("BAYESCOREF_DATA"):
-        pytest.skip("set BAYESCOREF_DATA to the data folder, for the reference scorer's cases")
-    folder = Path(os.environ["BAYESCOREF_DATA"]) / "en" / "scorer_cases"
+def test_agrees_with_the_reference_scorer(data):
+    folder = data / "en" / "scorer_cases"
     with tarfile.open(folder / "cases.tar.xz") as tar:
         files = {Path(m.name).name: tar.extractfile(m).read().decode() for m in tar if m.isfile()}
 
