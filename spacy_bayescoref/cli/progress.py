@@ -24,5 +24,5 @@ def with_progress(documents: Iterable[Document], *, quiet: bool = False) -> Iter
             if len(document.text) > _LONG_DOCUMENT and not quiet:
                 report(f"working on {document.id} ({len(document.text):,} characters)")
             yield document
-            bar.set_postfix_str(f"{count:,} documents", refresh=False)
+            bar.set_postfix_str(f"documents: {count:,}", refresh=False)
             bar.update(len(document.text))

@@ -105,7 +105,8 @@ def _entities(doc: "Doc") -> list[_Entity]:
 
 
 def _article(doc: "Doc", title: str, number: int, kb_url: str | None) -> str:
-    numbered = list(enumerate(_entities(doc), 1))
+    # Numbering by size gives a novel's main characters short numbers and colours of their own.
+    numbered = list(enumerate(sorted(_entities(doc), key=lambda e: -len(e.mentions)), 1))
     marks = [
         Mark(start, end, chain, 1.0 if prob is None else prob)
         for chain, entity in numbered
@@ -114,7 +115,7 @@ def _article(doc: "Doc", title: str, number: int, kb_url: str | None) -> str:
     lang = escape(doc.lang_)
     items = "".join(
         _list_item(entity, chain, _link(entity.kb_id, kb_url, doc.lang_ or "en"))
-        for chain, entity in sorted(numbered, key=lambda item: -len(item[1].mentions))
+        for chain, entity in numbered
     )
     heading = f"<h1>{escape(title)}</h1>" if title else ""
     search = '<input type="search" placeholder="Find an entity" aria-label="Find an entity">'

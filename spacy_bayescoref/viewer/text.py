@@ -8,9 +8,10 @@ from typing import NamedTuple
 COLOURS = 12
 DOUBTFUL = 0.75
 
-# The browser lays out only the blocks in view, which keeps a novel quick. A block ends at a line
-# end; only a paragraph of many screens is cut elsewhere.
-_BLOCK = re.compile(r".{2000}(?:.{0,20000}?(?:\r\n|\r|\n)|.{20000,30000}?[.。 ])", re.DOTALL)
+# The browser lays out only the blocks in view, which keeps a novel quick. A block ends at an empty
+# line or else a line end; only a paragraph of many screens is cut elsewhere.
+_BLOCK = re.compile(r".{2000}(?:.{0,20000}?\n\r?\n|.{0,20000}?\n|.{20000,30000}?[.。 ])", re.DOTALL)
+_FULL_LINE = re.compile(r"^[^\r\n]{50,90}(\r?\n)(?=(\S))", re.MULTILINE)
 
 
 class Mark(NamedTuple):
@@ -29,11 +30,15 @@ def marked_text(text: str, marks: list[Mark]) -> str:
     while block := _BLOCK.match(text, position):
         block_ends.add(position := block.end())
 
+    wraps = _hard_wraps(text)
+    ends = (mark.end for mark in marks)
+
     pieces = ["<div>"]
     stack: list[Mark] = []
     position = 0
-    for point in sorted({*opening, *(mark.end for mark in marks), *block_ends, len(text)}):
-        pieces.append(escape(text[position:point], quote=False))
+    for point in sorted({*opening, *ends, *block_ends, *wraps, *wraps.values(), len(text)}):
+        piece = escape(text[position:point], quote=False)
+        pieces.append(f'<span class="wrap">{piece}</span>' if position in wraps else piece)
         position = point
         # Elements must nest, so a mention that crosses another, or a block's end, is cut in parts.
         cut = []
@@ -47,6 +52,17 @@ def marked_text(text: str, marks: list[Mark]) -> str:
             pieces.append(_start_tag(mark, is_first_part=mark.start == point))
             stack.append(mark)
     return "".join(pieces) + "</div>"
+
+
+def _hard_wraps(text: str) -> dict[int, int]:
+    """The start and end of each line end that only wraps a paragraph, and is shown as a space.
+
+    A text is wrapped if its full lines often break in mid-sentence. A transcript's do not.
+    """
+    lines = list(_FULL_LINE.finditer(text))
+    if sum(line[2].islower() for line in lines) < max(3, len(lines) / 3):
+        return {}
+    return dict(line.span(1) for line in lines)
 
 
 def _start_tag(mark: Mark, is_first_part: bool) -> str:

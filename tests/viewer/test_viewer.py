@@ -159,6 +159,12 @@ def test_a_long_text_can_be_searched_and_crossed(show):
     expect(page.get_by_text("Clerk599", exact=True)).to_be_in_viewport()
 
 
+@pytest.mark.parametrize(("start", "wraps"), [("and", 4), ("Tom:", 0)])
+def test_wrapped_paragraphs_flow_but_a_transcript_keeps_its_lines(start, wraps):
+    text = f"{start} the road went on through the fields as far as the old mill\n" * 5
+    assert marked_text(text, []).count('<span class="wrap">\n</span>') == wraps
+
+
 def test_in_a_notebook_the_page_works_in_a_frame(show):
     frame = show(render(story())._repr_html_()).frame_locator("iframe")
     frame.locator(".m").first.hover()
