@@ -9,6 +9,7 @@ cdef enum:
     WIDTH = 64  # fixed, so that the compiler keeps a pair's hidden layer in registers
     HALF = 32
     LANES = 8
+    NESTED_REACH = 200  # mentions between two that can overlap
 
 PAIR_WIDTH = WIDTH
 
@@ -190,6 +191,33 @@ def prune(
     return result
 
 
+def choose_edges(
+    int32_t[:, ::1] bounds not None, const int64_t[::1] offsets not None,
+    const int32_t[::1] positions not None, const float[::1] scores not None,
+):
+    """Move each start and end in `bounds` to its best option, unless two spans would be one."""
+    cdef Py_ssize_t m, other, option, best, n = bounds.shape[0]
+    cdef int32_t chosen[2]
+    cdef int side
+    check_offsets(offsets, 2 * n, positions.shape[0])
+    if bounds.shape[1] != 2 or scores.shape[0] != positions.shape[0]:
+        raise ValueError("A mention has a start and an end, and each option has a score.")
+    with nogil:
+        for m in range(n):
+            for side in range(2):
+                chosen[side], best = bounds[m, side], offsets[2 * m + side]
+                for option in range(best, offsets[2 * m + side + 1]):
+                    if scores[option] > scores[best] or option == best:
+                        chosen[side], best = positions[option], option
+            if chosen[0] == bounds[m, 0] and chosen[1] == bounds[m, 1]:
+                continue
+            for other in range(max(0, m - NESTED_REACH), min(n, m + NESTED_REACH)):
+                if bounds[other, 0] == chosen[0] and bounds[other, 1] == chosen[1]:
+                    break
+            else:
+                bounds[m, 0], bounds[m, 1] = chosen[0], chosen[1]
+
+
 cdef inline void add_to(float* total, const float* part, Py_ssize_t width) noexcept nogil:
     cdef Py_ssize_t h
     for h in range(width):
@@ -220,13 +248,22 @@ cdef int check_rows(const int32_t[:, ::1] rows, Py_ssize_t count) except -1:
     return 0
 
 
-cdef int check_pairs(const int64_t[::1] offsets, const int32_t[::1] antecedents, Py_ssize_t n) except -1:
-    cdef Py_ssize_t i, pair
-    if offsets.shape[0] != n + 1 or offsets[0] != 0 or offsets[n] != antecedents.shape[0]:
-        raise ValueError("The offsets must cover the pairs, with an entry for each mention.")
-    for i in range(n):
-        if not offsets[i] <= offsets[i + 1] <= offsets[n]:
+cdef int check_offsets(const int64_t[::1] offsets, Py_ssize_t runs, Py_ssize_t items) except -1:
+    cdef Py_ssize_t i
+    if offsets.shape[0] != runs + 1 or offsets[0] != 0 or offsets[runs] != items:
+        raise ValueError("The offsets must cover all items, with an entry for each run.")
+    for i in range(runs):
+        if offsets[i] > offsets[i + 1]:
             raise ValueError("The offsets must not fall.")
+    return 0
+
+
+cdef int check_pairs(
+    const int64_t[::1] offsets, const int32_t[::1] antecedents, Py_ssize_t n
+) except -1:
+    cdef Py_ssize_t i, pair
+    check_offsets(offsets, n, antecedents.shape[0])
+    for i in range(n):
         for pair in range(offsets[i], offsets[i + 1]):
             if not 0 <= antecedents[pair] < i:
                 raise ValueError(f"A candidate of mention {i} is not an earlier mention.")

@@ -87,26 +87,23 @@ def _prefix_of(key: str) -> str | None:
 
 
 def write_chains(
-    doc: Doc,
-    rows: np.ndarray,
-    clustering: "Clustering",
-    spans_prefix: str,
-    kb_ids: Sequence[str] | None = None,
+    doc: Doc, clustering: "Clustering", spans_prefix: str, kb_ids: Sequence[str] | None = None
 ) -> None:
-    """Write the mentions and chains of a mention table, in place of any with this prefix."""
+    """Write the mentions and chains, in place of any with this prefix."""
     types, genders, numbers = (column.tolist() for column in likeliest(clustering.beliefs))
     labels = [doc.vocab.strings.add(name) for name in TYPES]
-    first, main = clustering.first.tolist(), clustering.main.tolist()
+    bounds, first, main = (
+        a.tolist() for a in (clustering.bounds, clustering.first, clustering.main)
+    )
     in_chain = (np.bincount(clustering.first)[clustering.first] > 1).tolist()
     thousandths = np.rint(clustering.probs * 1000).astype(int).tolist()
     mentions = []
     chains: dict[int, list[Span]] = {}
-    for m, (start, end) in enumerate(
-        zip(rows["start"].tolist(), rows["end"].tolist(), strict=True)
-    ):
+    for m in np.lexsort((-clustering.bounds[:, 1], clustering.bounds[:, 0])).tolist():
+        start, end = bounds[m]
         kb_id = 0 if kb_ids is None else kb_ids[m]
         note = in_chain[m] and _note_text(
-            thousandths[m], genders[m], numbers[m], first[m] == m, main[m] == m
+            thousandths[m], genders[m], numbers[m], first[m] not in chains, main[m] == m
         )
         span = Span(doc, start, end, labels[types[m]], None, None, kb_id, note or 0)
         mentions.append(span)

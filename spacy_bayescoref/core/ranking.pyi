@@ -27,3 +27,6 @@ def prune(
     keep: int,
     floor: float,
 ) -> tuple[np.ndarray, np.ndarray]: ...
+def choose_edges(
+    bounds: np.ndarray, offsets: np.ndarray, positions: np.ndarray, scores: np.ndarray
+) -> None: ...

@@ -70,6 +70,7 @@ def link_samples(prior: Links, factors: Factors, *, sweeps: int, seed: int) -> S
 class Clustering:
     """One answer. Each array has a row for each mention."""
 
+    bounds: np.ndarray  # int32 [mention, 2]: its start and end
     first: np.ndarray  # the first mention of its entity
     main: np.ndarray  # the mention that stands for its entity
     support: np.ndarray  # the probability of its own choice of entity, or of "new"
@@ -77,7 +78,9 @@ class Clustering:
     probs: np.ndarray  # that it corefers with `main`
 
 
-def cluster(table: MentionTable, samples: Samples, link_bias: float) -> Clustering:
+def cluster(
+    table: MentionTable, samples: Samples, bounds: np.ndarray, link_bias: float
+) -> Clustering:
     """Decode the samples. The probabilities are shares of samples, not yet calibrated."""
     first, support, beliefs = decode(*samples.marginals, samples.factors, link_bias)
     count = len(first)
@@ -86,4 +89,4 @@ def cluster(table: MentionTable, samples: Samples, link_bias: float) -> Clusteri
     best = np.full(count, np.iinfo(np.int64).min)
     np.maximum.at(best, first, table.rows["prominence"].astype(np.int64) * count - mentions)
     main = -best[first] % max(count, 1)
-    return Clustering(first, main, support, beliefs, samples.together(mentions, main))
+    return Clustering(bounds, first, main, support, beliefs, samples.together(mentions, main))

@@ -3,6 +3,8 @@
 x_i       = [Σ embeddings of i's features, i's vectors]
 sides_i   = W₂ · relu(W₁ · x_i)                  A, U, B, V, and the score of "new"
 score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features)
+
+A linear model beside it scores the places where a mention might start or end.
 """
 
 from collections.abc import Callable
@@ -31,19 +33,23 @@ CONJUNCTIONS = [
     ["persona", "turns", "other_kind"],
     ["agreeing_between", "subjects_between", "kind"],
 ]
-PARAMETERS = ("embeddings", "W1", "b1", "W2", "b2", "pair_embeddings", "output")
+PARAMETERS = ("embeddings", "W1", "b1", "W2", "b2", "pair_embeddings", "output", "edge_weights")
 _SIDES = 4 * PAIR_WIDTH
 
 
 class Scores(NamedTuple):
     pairs: np.ndarray
     new: np.ndarray
+    edges: np.ndarray
 
 
 def build_network(
-    parameters: dict[str, np.ndarray], keys: np.ndarray, conjunctions: list[list[str]]
+    parameters: dict[str, np.ndarray],
+    keys: np.ndarray,
+    edge_keys: np.ndarray,
+    conjunctions: list[list[str]],
 ) -> Model:
-    """`keys` are the hashed features that have a row in `parameters["embeddings"]`."""
+    """`keys` are the hashed features that have an embedding, and `edge_keys` an edge weight."""
     terms, pair_rows = conjunction_terms(conjunctions)
     embeddings, hidden_weights = parameters["embeddings"], parameters["W1"]
     shapes = {
@@ -53,6 +59,7 @@ def build_network(
         "b2": (_SIDES + 1,),
         "pair_embeddings": (pair_rows, PAIR_WIDTH),
         "output": (PAIR_WIDTH,),
+        "edge_weights": (len(edge_keys), 1),
     }
     if any(parameters[name].shape != shape for name, shape in shapes.items()):
         raise ValueError("The ranker's parameters do not fit one another.")
@@ -60,13 +67,18 @@ def build_network(
         "bayescoref_ranker",
         _forward,
         params={name: parameters[name].astype(np.float32) for name in PARAMETERS},
-        attrs={"index": KeyIndex(keys), "terms": terms, "dropout_rate": 0.0},
+        attrs={
+            "index": KeyIndex(keys),
+            "edge_index": KeyIndex(edge_keys),
+            "terms": terms,
+            "dropout_rate": 0.0,
+        },
         ops=NumpyOps(),  # the kernels run on the CPU, wherever the parser does
     )
 
 
 def initial_parameters(
-    key_count: int, vector_width: int, embedding_width: int, hidden_width: int
+    key_count: int, edge_key_count: int, vector_width: int, embedding_width: int, hidden_width: int
 ) -> dict[str, np.ndarray]:
     def normal(deviation: float, *shape: int) -> np.ndarray:
         return np.random.normal(0, deviation, shape)
@@ -86,13 +98,14 @@ def initial_parameters(
         "b2": np.zeros(_SIDES + 1),
         "pair_embeddings": np.zeros((conjunction_terms(CONJUNCTIONS)[1], PAIR_WIDTH)),
         "output": normal(2 * PAIR_WIDTH**-0.5, PAIR_WIDTH),
+        "edge_weights": np.zeros((edge_key_count, 1)),
     }
 
 
 def _forward(
     model: Model, table: MentionTable, is_train: bool
 ) -> tuple[Scores, Callable[[Scores], None]]:
-    embeddings, W1, b1, W2, b2, pair_embeddings, output = map(model.get_param, PARAMETERS)
+    embeddings, W1, b1, W2, b2, pair_embeddings, output, _ = map(model.get_param, PARAMETERS)
     gemm: Callable[..., np.ndarray] = model.ops.gemm
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
     width = embeddings.shape[1]
@@ -121,6 +134,8 @@ def _forward(
         output,
     )
 
+    edges, edge_rows = edge_scores(model, table) if is_train else (np.empty(0), np.empty(0))
+
     def backprop(d_scores: Scores) -> None:
         d_sides, d_pair_embeddings, d_output = layer.gradients(d_scores.pairs)
         d_sides = np.hstack([d_sides, d_scores.new[:, None]])
@@ -135,12 +150,23 @@ def _forward(
         }
         for name, gradient in gradients.items():
             model.inc_grad(name, gradient)
-        if not model.has_grad("embeddings"):
-            model.set_grad("embeddings", np.zeros_like(embeddings))
         d_sums = gemm(d_hidden, W1[:, :width].copy()) / (1 - dropout)
-        spread_rows(model.get_grad("embeddings"), rows, d_sums)
+        spread_rows(_gradient(model, "embeddings"), rows, d_sums)
+        spread_rows(_gradient(model, "edge_weights"), edge_rows, d_scores.edges[:, None].copy())
 
-    return Scores(layer.scores(), sides[:, _SIDES].copy()), backprop
+    return Scores(layer.scores(), sides[:, _SIDES].copy(), edges), backprop
+
+
+def edge_scores(model: Model, table: MentionTable) -> tuple[np.ndarray, np.ndarray]:
+    """The score of each option for an edge, and the rows of its features."""
+    rows = model.attrs["edge_index"].find(table.edges.features)
+    return sum_rows(model.get_param("edge_weights"), rows).ravel(), rows
+
+
+def _gradient(model: Model, name: str) -> np.ndarray:
+    if not model.has_grad(name):
+        model.set_grad(name, np.zeros_like(model.get_param(name)))
+    return model.get_grad(name)
 
 
 def _dropout_mask(shape: tuple[int, ...], rate: float) -> np.ndarray:

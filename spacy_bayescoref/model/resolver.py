@@ -46,9 +46,13 @@ class Resolver(ABC):
         self, table: MentionTable, constraints: Constraints, *, sweeps: int, seed: int
     ) -> Samples: ...
 
+    def bounds(self, table: MentionTable) -> np.ndarray:
+        """The start and end of each mention, as users will see them."""
+        return np.column_stack([table.rows["start"], table.rows["end"]])
+
     def decode(self, table: MentionTable, samples: Samples) -> Clustering:
         header = self.archive.header
-        clustering = cluster(table, samples, header.get("link_bias", 1.0))
+        clustering = cluster(table, samples, self.bounds(table), header.get("link_bias", 1.0))
         if header.get("calibration"):
             features = calibration_features(table, clustering)
             clustering.probs = calibrated(features, np.array(header["calibration"], np.float32))

@@ -14,6 +14,20 @@ _COLUMNS = {name: column for column, name in enumerate(PAIR_FEATURES)}
 _MOST_ROWS = 2**16
 
 
+def owners(offsets: np.ndarray) -> np.ndarray:
+    """For items that are divided into runs by `offsets`, the run of each."""
+    return np.repeat(np.arange(len(offsets) - 1), offsets[1:] - offsets[:-1])
+
+
+class Edges(NamedTuple):
+    """Where mentions might start or end. The options for the start of mention i lie between
+    `offsets[2 * i]` and `offsets[2 * i + 1]`, and those for its end follow."""
+
+    offsets: np.ndarray = np.zeros(1, np.int64)
+    positions: np.ndarray = np.empty(0, np.int32)
+    features: np.ndarray = np.empty((0, 0), np.uint64)
+
+
 class Pairs(NamedTuple):
     """The candidates of mention i, closest first, are `antecedents[offsets[i]:offsets[i + 1]]`."""
 
@@ -23,7 +37,7 @@ class Pairs(NamedTuple):
 
     @property
     def anaphors(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return owners(self.offsets)
 
     def feature(self, name: str) -> np.ndarray:
         return self.features[:, _COLUMNS[name]]
@@ -37,6 +51,7 @@ class MentionTable:
     beliefs: np.ndarray  # float32 [mention, state]: P(state | this mention alone), above zero
     features: np.ndarray  # uint64 [mention, slot]: hashed, for the ranker; 0 for none
     vectors: np.ndarray  # float32 [mention, width], for the ranker
+    edges: Edges = Edges()  # none for the user's own mentions
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -1,9 +1,9 @@
 """The `bayescoref` component."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,7 +22,7 @@ from ..model.archive import Archive
 from ..model.families import MODEL_FILE, ModelNotFoundError, load_model, restore
 from ..model.families.ranker import Ranker, frequent_keys, untrained
 from ..model.inference import Clustering, Samples
-from ..model.loss import Targets, marginal_loss
+from ..model.loss import Targets, ranker_loss
 from ..model.resolver import Constraints, Resolver
 from ..model.table import MentionTable
 from .supervision import link_targets
@@ -46,11 +46,6 @@ class Settings:
             raise BayescorefError(f"sweeps is {self.sweeps}. Set it between 1 and {MOST_SWEEPS}.")
         if not self.spans_prefix:
             raise BayescorefError("spans_prefix is empty. Give a name, such as 'coref_clusters'.")
-
-
-class Prediction(NamedTuple):
-    table: MentionTable
-    clustering: Clustering
 
 
 class CorefComponent(TrainablePipe):
@@ -110,18 +105,13 @@ class CorefComponent(TrainablePipe):
         constraints = self.constraints(doc, table)
         return self.resolver.sample(table, constraints, sweeps=self.settings.sweeps, seed=seed)
 
-    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        predictions = []
-        for doc in docs:
-            table = self.mention_table(doc)
-            clustering = self.resolver.decode(table, self.sample(doc, table))
-            # The pairs are the bulk of a table, and a batch need not hold them.
-            predictions.append(Prediction(replace(table), clustering))
-        return predictions
+    def predict(self, docs: Iterable[Doc]) -> list[Clustering]:
+        tables = ((doc, self.mention_table(doc)) for doc in docs)
+        return [self.resolver.decode(table, self.sample(doc, table)) for doc, table in tables]
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[Prediction]) -> None:
-        for doc, (table, clustering) in zip(docs, scores, strict=True):
-            write_chains(doc, table.rows, clustering, self.settings.spans_prefix)
+    def set_annotations(self, docs: Iterable[Doc], scores: list[Clustering]) -> None:
+        for doc, clustering in zip(docs, scores, strict=True):
+            write_chains(doc, clustering, self.settings.spans_prefix)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(examples, spans_prefix=self.settings.spans_prefix, **kwargs)
@@ -151,18 +141,19 @@ class CorefComponent(TrainablePipe):
         if not from_scratch:
             if isinstance(self.resolver, Ranker):
                 self.resolver = self.resolver.extended(keys)
-        elif not len(keys):
+        elif not len(keys["keys"]):
             raise BayescorefError(
                 "The training data has no parsed mentions. Make it with `bayescoref convert`."
             )
         else:
-            self.resolver = untrained(
-                self.lang,
+            archive = untrained(
+                {"family": "ranker", "lang": self.lang},
                 keys,
                 vector_width=tables[0].vectors.shape[1],
                 embedding_width=embedding_width,
                 hidden_width=hidden_width,
             )
+            self.resolver = Ranker(archive)
 
     def update(
         self,
@@ -186,7 +177,7 @@ class CorefComponent(TrainablePipe):
             table, targets = self._lesson(example)
             if len(table):
                 scores, backprop = self.model.begin_update(table)
-                loss, gradient = marginal_loss(table.pairs, scores, targets)
+                loss, gradient = ranker_loss(table, scores, targets)
                 backprop(gradient)
                 losses[self.name] += loss
         if sgd not in (None, False):

@@ -5,7 +5,8 @@ Corpora annotate different things. `doc.spans["coref_mentions"].attrs["coverage"
 complete   every coreferent mention is in a chain, so any other mention is alone;
 entities   only some types of entity are annotated, so a mention outside them may link to any
            other such mention, but to none inside them;
-pairs      one pronoun and two names, each right or wrong; nothing else is known.
+pairs      one pronoun and two names, each right or wrong; nothing else is known;
+soft       a teacher's probability for each link, in `attrs["links"]`.
 """
 
 import numpy as np
@@ -13,13 +14,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotations.storage import MENTIONS_KEY
+from ..core.hashing import KeyIndex
 from ..core.layout import Kind, Role
 from ..core.pairs import Alias, Match, Words
 from ..errors import BayescorefError
 from ..formats.docs import chain_offsets, covering_span
-from ..model.loss import Targets, segment_sums
+from ..model.inference import Links
+from ..model.loss import Targets
 from ..model.network import Scores
-from ..model.table import MentionTable
+from ..model.table import MentionTable, owners
 
 _UNANNOTATED = -1
 
@@ -32,43 +35,87 @@ def link_targets(table: MentionTable, example: Example, spans_prefix: str) -> Ta
             "Build both from the same text, as `bayescoref convert` does."
         )
     attrs = gold.spans[MENTIONS_KEY].attrs if MENTIONS_KEY in gold.spans else {}
-    entity = gold_entities(table, doc, chain_offsets(gold, spans_prefix))
-    if attrs.get("coverage") == "pairs":
+    coverage = attrs.get("coverage", "complete")
+    if coverage == "soft":
+        return _soft_targets(table, attrs["links"])
+    entity, bounds = gold_entities(table, doc, chain_offsets(gold, spans_prefix))
+    if coverage == "pairs":
         return _pair_targets(table, entity, doc, attrs["anaphor"])
     pairs = table.pairs
     own, other = entity[pairs.anaphors], entity[pairs.antecedents]
-    is_partial = attrs.get("coverage") == "entities"
-    right = (own == other) & ((own != _UNANNOTATED) | is_partial)
-    has_link = segment_sums(pairs, right & (own != _UNANNOTATED)) > 0
-    is_new = np.ones(len(table), bool)
-    is_new[entity != _UNANNOTATED] = False
+    right = (own == other) & ((own != _UNANNOTATED) | (coverage == "entities"))
+    # A mention whose antecedents are all out of reach has no right option, and teaches nothing.
+    is_new = entity == _UNANNOTATED
     is_new[np.unique(entity, return_index=True)[1]] = True
-    # A mention whose antecedents are all out of reach teaches nothing.
-    return Targets(
-        Scores(right, is_new & ~has_link), Scores(np.ones_like(right), np.ones_like(is_new))
-    )
+    edges = table.edges.positions == bounds.ravel()[owners(table.edges.offsets)]
+    # LitBank, the one corpus of its coverage, draws its spans by other rules.
+    return _all_known(Scores(right, is_new, edges & (coverage == "complete")))
 
 
-def gold_entities(table: MentionTable, doc: Doc, chains: list[list[tuple[int, int]]]) -> np.ndarray:
-    """For each mention of the table, the number of its gold chain, by its span or else its head."""
+def _all_known(right: Scores, are_shares: bool = False) -> Targets:
+    return Targets(right, Scores(*(np.ones(len(part), bool) for part in right)), are_shares)
+
+
+def gold_entities(
+    table: MentionTable, doc: Doc, chains: list[list[tuple[int, int]]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each mention of the table, matched by its span or else by its head: the number of its
+    gold chain, and its gold start and end."""
     rows = table.rows
     exact = {bounds: m for m, bounds in enumerate(rows[["start", "end"]].tolist())}
     by_head: dict[int, list[int]] = {}
     for m, head in enumerate(rows["head"].tolist()):
         by_head.setdefault(head, []).append(m)
-    entity = np.full(len(rows), _UNANNOTATED)
-    inexact = []
-    for number, chain in enumerate(chains):
-        for span in filter(None, (covering_span(doc, offsets) for offsets in chain)):
-            if (span.start, span.end) in exact:
-                entity[exact[span.start, span.end]] = number
-            else:
-                inexact.append((number, span))
-    for number, span in inexact:
-        free = [m for m in by_head.get(span.root.i, []) if entity[m] == _UNANNOTATED]
-        if free:
-            entity[min(free, key=lambda m: abs(rows["end"][m] - span.end))] = number
-    return entity
+    entity, bounds = np.full(len(rows), _UNANNOTATED), np.full((len(rows), 2), _UNANNOTATED)
+    spans = [
+        (number, span)
+        for number, chain in enumerate(chains)
+        for offsets in chain
+        if (span := covering_span(doc, offsets))
+    ]
+    for number, span in sorted(
+        spans, key=lambda found: (found[1].start, found[1].end) not in exact
+    ):
+        m = exact.get((span.start, span.end))
+        if m is None:
+            free = [m for m in by_head.get(span.root.i, []) if entity[m] == _UNANNOTATED]
+            m = min(free, key=lambda m: abs(rows["end"][m] - span.end), default=None)
+        if m is not None:
+            entity[m], bounds[m] = number, (span.start, span.end)
+    return entity, bounds
+
+
+def _mention_ids(table: MentionTable) -> np.ndarray:
+    """Numbers that name a mention by its head, so that they outlast a change of its edges."""
+    return 2 * table.rows["head"].astype(np.int64) + table.rows["coordinated"]
+
+
+def soft_links(table: MentionTable, marginals: Links) -> list[list[int]]:
+    """What "soft" coverage stores: mentions, their antecedents (or themselves, for "new"), and
+    the probabilities in thousandths."""
+    thousandths = np.rint(marginals.weights * 1000).astype(int)
+    mentions, options = thousandths.nonzero()
+    antecedents = marginals.candidates[mentions, options]
+    ids = _mention_ids(table)
+    others = ids[np.where(antecedents < 0, mentions, antecedents)]
+    return [column.tolist() for column in (ids[mentions], others, thousandths[mentions, options])]
+
+
+def _soft_targets(table: MentionTable, links: list[list[int]]) -> Targets:
+    mentions, others, thousandths = np.array(links, np.int64).reshape(3, -1)
+    ids, pairs = _mention_ids(table), table.pairs
+    index = KeyIndex(((mentions + 1) << 32 | others).astype(np.uint64))
+    shares = np.append(thousandths, 0).astype(np.float32)
+
+    def share(own: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return shares[index.find(((own + 1) << 32 | other).astype(np.uint64))]
+
+    linked = share(ids[pairs.anaphors], ids[pairs.antecedents])
+    return _all_known(Scores(linked, share(ids, ids), _no_edges(table)), are_shares=True)
+
+
+def _no_edges(table: MentionTable) -> np.ndarray:
+    return np.zeros(len(table.edges.positions), bool)
 
 
 def _pair_targets(
@@ -77,6 +124,7 @@ def _pair_targets(
     rows, pairs = table.rows, table.pairs
     right, known = np.zeros((2, len(pairs.antecedents)), bool)
     right_new, known_new = np.zeros(len(rows), bool), np.ones(len(rows), bool)
+    edges = _no_edges(table)
     span = covering_span(doc, anaphor)
     found = np.flatnonzero((rows["head"] == (span.start if span else -1)) & (entity >= 0))
     if len(found):
@@ -94,7 +142,7 @@ def _pair_targets(
             right[own], known[own] = is_true[others], is_true[others] | ~may_match
         else:
             right[own], known[own], right_new[pronoun] = ~is_false[others], True, True
-    return Targets(Scores(right, right_new), Scores(known, known_new))
+    return Targets(Scores(right, right_new, edges), Scores(known, known_new, edges))
 
 
 def _with_aliases(table: MentionTable, chosen: np.ndarray) -> np.ndarray:

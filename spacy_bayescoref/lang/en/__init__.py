@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span
 
-from ...model.table import MentionTable
+from ...model.table import Edges, MentionTable
 from .. import given_bounds
 from ..turns import add_speakers
+from .edges import edge_options
 from .features import ranker_input
 from .parse import PARADIGMS, Parse
 from .phrases import members
@@ -28,4 +29,5 @@ def mention_table(
     )
     rows, beliefs = describe(parse, found)
     add_speakers(rows, turns, len(doc), is_we=rows["form"] == PARADIGMS["we"])
-    return MentionTable(rows, beliefs, *ranker_input(parse, rows, beliefs))
+    edges = Edges(*edge_options(parse, rows)) if spans is None else Edges()
+    return MentionTable(rows, beliefs, *ranker_input(parse, rows, beliefs), edges)

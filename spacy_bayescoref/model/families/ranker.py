@@ -4,13 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ...core.ranking import choose_edges
 from ..archive import Archive
 from ..inference import Links, pruned_prior
-from ..network import CONJUNCTIONS, PARAMETERS, build_network, initial_parameters
+from ..network import CONJUNCTIONS, PARAMETERS, build_network, edge_scores, initial_parameters
 from ..resolver import LinkResolver
 from ..table import MentionTable
 
 _LEVELS = 127
+# Each list of hashed features, and the parameter that has a row for each.
+_KEYED = {"keys": "embeddings", "edge_keys": "edge_weights"}
 
 
 class Ranker(LinkResolver):
@@ -19,46 +22,56 @@ class Ranker(LinkResolver):
         parameters = {name: arrays.pop(name) for name in PARAMETERS}
         if "embedding_steps" in arrays:
             parameters["embeddings"] = parameters["embeddings"] * arrays.pop("embedding_steps")
-        self.network = build_network(parameters, arrays["keys"], archive.header["conjunctions"])
+        self.network = build_network(
+            parameters, arrays["keys"], arrays["edge_keys"], archive.header["conjunctions"]
+        )
         super().__init__(Archive(archive.header, arrays))
 
     def link_prior(self, table: MentionTable) -> Links:
-        return pruned_prior(table.pairs, *self.network.predict(table))
+        scores = self.network.predict(table)
+        return pruned_prior(table.pairs, scores.pairs, scores.new)
+
+    def bounds(self, table: MentionTable) -> np.ndarray:
+        offsets, positions, _ = table.edges
+        bounds = super().bounds(table)
+        if len(positions):
+            choose_edges(bounds, offsets, positions, edge_scores(self.network, table)[0])
+        return bounds
 
     def to_archive(self) -> Archive:
         """Embeddings are kept in 8 bits and the rest in 16. Loading and saving again is exact."""
         arrays = {name: self.network.get_param(name) for name in PARAMETERS}
         steps = np.abs(arrays["embeddings"]).max(axis=1, keepdims=True) / _LEVELS
         # A power of two as the step makes the rounding repeatable.
-        steps = np.exp2(np.ceil(np.log2(np.maximum(steps, 2**-8)))).astype(np.float32)
+        steps = np.exp2(np.ceil(np.log2(np.maximum(steps, 2**-7)))).astype(np.float32)
         stored = {name: array.astype(np.float16) for name, array in arrays.items()}
         stored["embeddings"] = np.rint(arrays["embeddings"] / steps).astype(np.int8)
-        return Archive(
-            self.archive.header, self.archive.arrays | stored | {"embedding_steps": steps}
-        )
+        stored["embedding_steps"] = steps
+        return Archive(self.archive.header, self.archive.arrays | stored)
 
-    def extended(self, keys: np.ndarray) -> "Ranker":
+    def extended(self, keys: dict[str, np.ndarray]) -> "Ranker":
         """The same ranker, ready to learn these features too."""
         arrays = self.archive.arrays | {name: self.network.get_param(name) for name in PARAMETERS}
-        added = np.setdiff1d(keys, arrays["keys"])
-        arrays["keys"] = np.concatenate([arrays["keys"], added])
-        arrays["embeddings"] = np.pad(arrays["embeddings"], [(0, len(added)), (0, 0)])
-        return Ranker(Archive(self.archive.header, arrays))
+        for name, parameter in _KEYED.items():
+            added = np.setdiff1d(keys[name], arrays[name])
+            arrays[name] = np.concatenate([arrays[name], added])
+            arrays[parameter] = np.pad(arrays[parameter], [(0, len(added)), (0, 0)])
+        return type(self)(Archive(self.archive.header, arrays))
 
 
-def untrained(
-    lang: str, keys: np.ndarray, *, vector_width: int, embedding_width: int, hidden_width: int
-) -> Ranker:
-    parameters = initial_parameters(len(keys), vector_width, embedding_width, hidden_width)
-    header = {"family": "ranker", "lang": lang, "conjunctions": CONJUNCTIONS}
-    return Ranker(Archive(header, parameters | {"keys": keys}))
+def untrained(header: dict, keys: dict[str, np.ndarray], **widths: int) -> Archive:
+    parameters = initial_parameters(len(keys["keys"]), len(keys["edge_keys"]), **widths)
+    return Archive(header | {"conjunctions": CONJUNCTIONS}, parameters | keys)
 
 
-def frequent_keys(tables: Iterable[MentionTable], least_documents: int) -> np.ndarray:
+def frequent_keys(tables: Iterable[MentionTable], least_documents: int) -> dict[str, np.ndarray]:
     """The features met in enough documents. Rarer ones would only be learned by heart."""
-    met = [np.unique(table.features) for table in tables]
-    keys, counts = np.unique(np.concatenate([np.empty(0, np.uint64), *met]), return_counts=True)
-    return keys[counts >= least_documents]
+    met: dict[str, list[np.ndarray]] = {name: [np.empty(0, np.uint64)] for name in _KEYED}
+    for table in tables:
+        met["keys"].append(np.unique(table.features))
+        met["edge_keys"].append(np.unique(table.edges.features))
+    counted = {name: np.unique(np.concatenate(met[name]), return_counts=True) for name in met}
+    return {name: keys[counts >= least_documents] for name, (keys, counts) in counted.items()}
 
 
 def load(archive: Archive) -> Ranker:
