@@ -1,6 +1,7 @@
 """The first stage of a command: its input options, and the documents that they name."""
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -47,6 +48,12 @@ def add_input_options(parser: argparse.ArgumentParser, *, gold: bool = False) ->
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
 
 
+def _language_of(text: str) -> str | None:
+    """Chinese or English, where the script of the opening leaves no doubt."""
+    han, words = (len(re.findall(unit, text[:5000])) for unit in ("[\u4e00-\u9fff]", "[A-Za-z]+"))
+    return "zh" if han > 3 + 2 * words else "en" if words > 3 + 2 * han else None
+
+
 class Inputs:
     """Iterate over this for the documents.
 
@@ -64,15 +71,18 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Document]:
         found = annotated = False
+        lang_is_open = "lang" in self._args and not (self._args.lang or self._args.pipeline)
         for document in read_documents(
             self.files,
             gold=self._gold,
             input_format=self._args.input_format,
             text_column=self._args.text_column,
             encoding=self._args.encoding,
-            on_error=None if self._gold else self.fail,
+            on_error=self.fail,
         ):
             found, annotated = True, annotated or bool(document.chains)
+            if lang_is_open and not self._is_in_language(document):
+                continue
             if self._gold and self._args.coverage:
                 if (self._args.coverage == "pairs") != (document.anaphor is not None):
                     raise BayescorefError("--coverage pairs is for GAP, and no other is; omit it")
@@ -92,6 +102,22 @@ class Inputs:
         documents = iter(self)
         return chain(list(islice(documents, 1)), documents)
 
+    def _is_in_language(self, document: Document) -> bool:
+        """The first document sets `args.lang`. Another language would silently get no chains."""
+        lang = _language_of(document.text)
+        self._args.lang = self._args.lang or lang or "en"
+        if lang in (None, self._args.lang):
+            return True
+        self.fail(
+            BayescorefError(
+                f"{document.id} is not in the first document's language; "
+                f"run it apart with --lang {lang}, or insist with --lang {self._args.lang}"
+            )
+        )
+        return False
+
     def fail(self, error: BayescorefError) -> None:
+        if self._gold:
+            raise error
         self.failures += 1
         report(error)

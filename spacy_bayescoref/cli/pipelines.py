@@ -13,7 +13,7 @@ DEFAULT_PIPELINES = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
 
 def add_pipeline_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--lang", choices=DEFAULT_PIPELINES, help="the language (default: the pipeline's, or en)"
+        "--lang", choices=DEFAULT_PIPELINES, help="the language (default: by the first text)"
     )
     parser.add_argument(
         "--pipeline",

@@ -200,6 +200,20 @@ def test_an_error_is_one_line_and_changes_no_file(run, command, message):
     assert (Path("a.txt").read_text(), Path("old").read_text()) == (TEXT, "old")
 
 
+def test_a_text_in_another_language_is_not_passed_off_as_having_no_chains(run):
+    Path("b.txt").write_text("张三说他明天会来。", encoding="utf-8")
+    result = run("resolve a.txt b.txt -f jsonl", status=1)
+    assert [record["id"] for record in records(result.out)] == ["a.txt"]
+    assert "b.txt is not in the first document's language" in result.err
+    assert len(records(run("resolve a.txt b.txt -f jsonl --lang en").out)) == 2
+
+
+def test_the_first_text_chooses_the_pipeline(run):
+    run("convert - -o gold.spacy", stdin="[张三]1说[他]1明天会来。")
+    (doc,) = DocBin().from_disk("gold.spacy").get_docs(spacy.blank("zh").vocab)
+    assert doc.spans["coref_clusters_1"][1].tag_ == "PN"
+
+
 def test_a_private_output_stays_private(run):
     Path("out").touch(0o600)
     run("resolve a.txt -o out")
