@@ -98,7 +98,8 @@ class Inputs:
             )
 
     def started(self) -> Iterator[Document]:
-        """The documents, the first read already: bad input fails before a pipeline is loaded."""
+        """The documents, with the first read already. Call this before loading a pipeline:
+        bad input then fails at once, and the language is known."""
         documents = iter(self)
         return chain(list(islice(documents, 1)), documents)
 

@@ -211,7 +211,7 @@ def test_a_text_in_another_language_is_not_passed_off_as_having_no_chains(run):
 def test_the_first_text_chooses_the_pipeline(run):
     run("convert - -o gold.spacy", stdin="[张三]1说[他]1明天会来。")
     (doc,) = DocBin().from_disk("gold.spacy").get_docs(spacy.blank("zh").vocab)
-    assert doc.spans["coref_clusters_1"][1].tag_ == "PN"
+    assert doc.spans["coref_clusters_1"][1].root.tag_ == "PN"
 
 
 def test_a_private_output_stays_private(run):
@@ -248,11 +248,11 @@ def test_evaluate_compares_two_models(run):
 
 
 def test_a_saved_pipeline_with_the_component_is_used_as_it_is(run, parser):
-    parser.add_pipe("bayescoref", name="coref")
+    parser.add_pipe("bayescoref", name="coref", config={"spans_prefix": "mine"})
     parser.to_disk("saved")
     parser.remove_pipe("coref")
-    (record,) = records(run("resolve a.txt --pipeline saved --seed 3 -f jsonl").out)
-    assert chains(record) == CHAINS
+    output = run("evaluate - --pipeline saved --seed 3 --samples 0 --json", stdin=GOLD).out
+    assert json.loads(output)["scores"]["conll"]["f1"] == 1
 
 
 @pytest.mark.parametrize("command", ["resolve", "convert", "evaluate"])

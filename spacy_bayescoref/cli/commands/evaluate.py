@@ -75,6 +75,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _evaluate(args: argparse.Namespace, documents: list[Document], **config: Any) -> "Evaluation":
+    from ...annotations.storage import current_prefix
     from ...scoring import Evaluation
 
     nlp = load_resolver(args, mentions_key=_GIVEN if args.given_mentions else None, **config)
@@ -83,6 +84,7 @@ def _evaluate(args: argparse.Namespace, documents: list[Document], **config: Any
         results = _with_gold_mentions(results)
     evaluation = Evaluation(match=args.match, singletons=args.singletons)
     for document, doc in resolve_parsed(nlp, results):
+        evaluation.spans_prefix = current_prefix(doc)
         evaluation.add(document, doc)
     return evaluation
 
