@@ -20,7 +20,6 @@ from .words import word_set
 MAX_SENSES = 200
 MAX_PARTIAL_SENSES = 12
 MAX_NEIGHBOURS = 64
-SMALL_STORE = 20_000
 
 
 @dataclass
@@ -50,8 +49,8 @@ def compile_entities(batch: list[tuple[int, list[str]]]) -> Compiled:
         record = reduce(merge_records, map(json.loads, parts))
         text = parts[0] if len(parts) == 1 else json.dumps(record, ensure_ascii=False)
         phrases = profiles.class_phrases(record)
-        terms = dict.fromkeys(hash_terms(profiles.context_text(record))[0].tolist())
-        packed_terms = np.array(list(terms), layout.TERM).tobytes()
+        terms = profiles.context_terms(record)
+        packed_terms = np.array(terms, layout.TERM).tobytes()
         facts = record.get("facts", ())
         handles = [*map(title_to_id, record.get("redirects", ())), record.get("qid")]
         targets = [*record.get("links", ()), *(fact.get("object") for fact in facts)]
@@ -87,7 +86,7 @@ class TermFrequencies:
 
 
 def write_aliases(db: sqlite3.Connection, entities: int) -> int:
-    most_partial = MAX_SENSES if entities <= SMALL_STORE else MAX_PARTIAL_SENSES
+    most_partial = MAX_SENSES if entities <= layout.SMALL_STORE else MAX_PARTIAL_SENSES
 
     def rows() -> Iterator[tuple[str, bytes]]:
         ranked = db.execute(

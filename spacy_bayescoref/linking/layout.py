@@ -19,6 +19,9 @@ CREATE TABLE profiles (row INTEGER PRIMARY KEY, id TEXT, terms BLOB, classes BLO
 CREATE TABLE graph (row INTEGER PRIMARY KEY, neighbours BLOB);
 """
 
+# Up to this size a store is a catalogue: a name that it lists is likely to be meant.
+SMALL_STORE = 20_000
+
 KINDS = (None, "person", "organization", "place", "event", "work")
 GENDERS = (None, "male", "female")
 DESCRIBED, QUALIFIED, DOUBTFUL, CONCEPT = 1, 2, 4, 8

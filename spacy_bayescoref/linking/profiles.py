@@ -50,9 +50,14 @@ def class_terms(record: Record, phrases: list[str]) -> bytes:
     return hash_terms(text)[0].astype(layout.TERM, copy=False).tobytes()
 
 
-def context_text(record: Record) -> str:
+def context_terms(record: Record) -> list[int]:
+    """The distinct terms of the name, then 0, then those of all else that describes the entity."""
     parts = [record["name"], record.get("gloss", ""), *record.get("types", ())]
-    return " ; ".join([*parts, record.get("description", "")])[:MAX_DESCRIPTION]
+    text = " ; ".join([*parts, record.get("description", "")])[:MAX_DESCRIPTION]
+    hashes, offsets = hash_terms(text)
+    terms = hashes.tolist()
+    terms.insert(offsets.searchsorted(len(record["name"])), 0)
+    return list(dict.fromkeys(terms))
 
 
 def _names(record: Record, kind: str | None) -> Iterator[tuple[str, Source, float]]:

@@ -80,7 +80,7 @@ def checked_record(raw: Any) -> Record:
         raise BayescorefError('an entity must be an object such as {"id": "e1", "name": "Ada"}')
     record: Record = {}
     for given, value in raw.items():
-        field = _OTHER_SPELLINGS.get(given, given)
+        field: str = _OTHER_SPELLINGS.get(given) or given
         if value is not None and value != "" and field in _FIELDS:
             try:
                 value = _FIELDS[field](value)

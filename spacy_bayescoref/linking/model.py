@@ -1,0 +1,134 @@
+"""The linker without coreference: from mentions to a distribution over entities for each."""
+
+import json
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.terms import hash_terms
+from ..errors import BayescorefError
+from .features import score
+from .mentions import Bounds, find_names
+from .queries import Name, read_name
+from .ranking import WINDOWS, Ranking, rank
+from .short_names import fuller_names, short_name_features
+from .store import Store
+from .tokens import Tokens
+
+WEIGHTS_FORMAT = 1
+SECTION_MENTIONS = 300
+LEAST_PROB = 0.002
+# Between these sizes of store, the weights pass from those of a catalogue to an encyclopedia's.
+CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE = 2000, 100_000
+
+
+class Facts(NamedTuple):
+    """What a store says of an entity that bears on coreference."""
+
+    kind: int
+    gender: int
+    classes: bytes
+
+
+@dataclass
+class Links:
+    """For each mention, the probability of each entity. What they leave of 1 is NIL."""
+
+    bounds: list[Bounds]
+    names: list[Name]
+    is_asked: list[bool]
+    probs: list[dict[str, float]]
+    facts: dict[str, Facts] = field(default_factory=dict)
+    # For fitting: each section's first mention and ranking, and the short names' features.
+    rankings: list[tuple[int, Ranking]] = field(default_factory=list)
+    short_names: tuple[np.ndarray, Any] | None = None
+
+
+def best_link(probs: dict[str, float]) -> tuple[str, float]:
+    """The likeliest entity and its probability; "" for NIL."""
+    entity = max(probs, key=probs.__getitem__, default="")
+    nil = max(1 - sum(probs.values()), 0)
+    return (entity, probs[entity]) if probs.get(entity, 0) > nil else ("", nil)
+
+
+def default_weights() -> dict[str, Any]:
+    return json.loads(files("spacy_bayescoref").joinpath("weights/linker.json").read_text("utf-8"))
+
+
+class LinkModel:
+    def __init__(self, store: Store, weights: dict[str, Any]) -> None:
+        if weights.get("format") != WEIGHTS_FORMAT:
+            raise BayescorefError("the linker's weights are newer; upgrade spacy-bayescoref")
+        self.store = store
+        share = np.interp(np.log(len(store)), np.log([CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE]), [0, 1])
+        self.weights = {
+            name: share * np.array(values) + (1 - share) * np.array(weights["catalogue"][name])
+            for name, values in weights["encyclopedia"].items()
+        } | {name: np.array(values) for name, values in weights["short_names"].items()}
+
+    def link(self, tokens: Tokens, given: list[Bounds] | None = None, trace: bool = False) -> Links:
+        """Link the given mentions, or else the names found. Other names count as evidence."""
+        found = find_names(tokens, self.store)
+        if given is not None:
+            covered = {tokens.head(*tokens.trimmed(*span)) for span in given}
+            found = [span for span in found if covered.isdisjoint(range(*span))]
+        asked = set(found if given is None else given)
+        bounds = sorted(asked.union(found))
+        names = [read_name(tokens, *span) for span in bounds]
+        links = Links(bounds, names, [span in asked for span in bounds], [{} for _ in bounds])
+        if bounds:
+            self._rank_sections(tokens, links, trace)
+            self._follow_fuller_names(links)
+        return links
+
+    def _rank_sections(self, tokens: Tokens, links: Links, trace: bool) -> None:
+        terms, offsets = hash_terms(tokens.text)
+        term_bounds = offsets.searchsorted(tokens.offsets[np.array(links.bounds).T])
+        count = len(links.bounds)
+        sections = -(-count // SECTION_MENTIONS)
+        for section in range(sections):
+            first, last = count * section // sections, count * (section + 1) // sections
+            own = term_bounds[:, first:last]
+            low, high = max(own.min() - WINDOWS[0], 0), own.max() + WINDOWS[0]
+            ranking = rank(
+                self.store,
+                self.weights,
+                links.names[first:last],
+                terms[low:high],
+                np.ascontiguousarray(own - low),
+            )
+            if ranking:
+                self._record(links, first, ranking)
+                links.rankings += [(first, ranking)] * trace
+
+    @staticmethod
+    def _record(links: Links, first: int, ranking: Ranking) -> None:
+        likely = ranking.prob > LEAST_PROB
+        columns = ranking.mention[likely] + first, ranking.entity[likely], ranking.prob[likely]
+        mentions, entities, probs = (column.tolist() for column in columns)
+        for mention, entity, prob in zip(mentions, entities, probs, strict=True):
+            links.probs[mention][ranking.profiles[entity][0]] = prob
+        kinds, genders = ranking.senses["kind"].tolist(), ranking.senses["gender"].tolist()
+        for entity in set(entities):
+            key, _, classes, _ = ranking.profiles[entity]
+            links.facts[key] = Facts(kinds[entity], genders[entity], classes)
+
+    def _follow_fuller_names(self, links: Links) -> None:
+        """P(e | short) = d · P(e | fuller) + (1 − d) · P(e | short alone), NIL included."""
+        # Longer names first, so that "Jordan" follows "Michael Jordan" wherever that has gone.
+        pairs = sorted(fuller_names(links.names), key=lambda p: -len(links.names[p[0]].words))
+        if not pairs:
+            return
+        probs = links.probs
+        same = [sum(p * probs[j].get(e, 0) for e, p in probs[i].items()) for i, j, _ in pairs]
+        own = [sum(p for e, p in probs[i].items() if e not in probs[j]) for i, j, _ in pairs]
+        features = short_name_features(links.names, np.array(pairs), np.array(own), np.array(same))
+        links.short_names = np.array(pairs), features
+        shares = 1 / (1 + np.exp(-score(features, self.weights)))
+        for (short, fuller, _), share in zip(pairs, shares.tolist(), strict=True):
+            mixed = {entity: (1 - share) * p for entity, p in probs[short].items()}
+            for entity, p in probs[fuller].items():
+                mixed[entity] = mixed.get(entity, 0) + share * p
+            probs[short] = mixed

@@ -1,0 +1,128 @@
+"""The latent query: the ways in which a mention can be trimmed before it is looked up."""
+
+import re
+from typing import NamedTuple
+
+from .names import CAPITALISED, LOWER, UPPER
+from .tokens import CASELESS, DIGITS, FUNCTION, LOWER_WORD, NUMBER, PERSON, PUNCTUATION, Tokens
+from .words import word_set
+
+# What a query leaves out on one side of the head.
+NOTHING, TITLE, PLAIN, ASIDE, NAME = range(5)
+CUTS = 5
+# Queries that are not a cut of the mention around its head.
+AS_WRITTEN, SINGULAR, COUNTRY, INNER_NAME, OUTER_WORDS, HEADLESS = range(CUTS**2, CUTS**2 + 6)
+QUERY_TYPES = CUTS**2 + 6
+_MOST_CUTS = 5
+_MOST_TOKENS = 20
+
+_PLURAL = re.compile(r"(?<=[^aeiou])ies$|(?<=ch|sh|ss)es$|(?<=[^s])s$")
+_PEOPLE = re.compile(r"(?<=...)(ian|an|ese|ish|i)s?$")
+
+
+class Name(NamedTuple):
+    """A mention as the linker sees it. Equal names have equal candidates."""
+
+    queries: tuple[tuple[str, int, int], ...]  # key, type, number of words
+    case: int
+    label: int
+    words: tuple[str, ...]  # the keys of the name proper; none for a common noun or a pronoun
+    is_titled: bool
+
+
+def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
+    start, end = tokens.trimmed(whole_start, whole_end)
+    head = tokens.head(start, end)
+    label = tokens.labels[head] % NUMBER
+    if end - start == 1 and (tokens.shapes[head] <= FUNCTION or tokens.is_pronoun[head]):
+        if tokens.words[head] == tokens.words[head].lower() or tokens.is_pronoun[head]:
+            return Name((), LOWER, 0, (), False)
+    queries = {tokens.key(start, end): (NOTHING, end - start)}
+    if (start, end) != (whole_start, whole_end):
+        for first, last in (whole_start, end), (start, whole_end):
+            queries.setdefault(tokens.key(first, last), (AS_WRITTEN, last - first))
+    first, last = start, end
+    if end - start > 1:
+        first, last = _add_cuts(tokens, max(start, head - _MOST_TOKENS), head, end, queries)
+    case = _case(tokens, head)
+    for key, (cut, size) in list(queries.items()):
+        if cut in (NOTHING, PLAIN * CUTS) and key.endswith("s"):
+            singular = _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), key)
+            queries.setdefault(singular, (SINGULAR, size))
+    whole = tokens.key(start, end)
+    if case == CAPITALISED and label != PERSON and (ending := _PEOPLE.search(whole)):
+        for suffix in ("", "a", "ia", "y", "e", "o"):
+            queries.setdefault(whole[: ending.start()] + suffix, (COUNTRY, end - start))
+    titles = word_set("titles")
+    words = tuple(key for key in tokens.keys[first:last] if key and key not in titles)
+    is_titled = tokens.keys[max(first - 1, 0)] in titles or tokens.keys[first] in titles
+    return Name(
+        tuple((key, cut, size) for key, (cut, size) in queries.items() if key),
+        case,
+        PERSON if is_titled and len(words) == 1 and not label else label,
+        words if case != LOWER else (),
+        is_titled,
+    )
+
+
+def _case(tokens: Tokens, head: int) -> int:
+    word = tokens.words[head]
+    if word.isupper() and 1 < len(tokens.keys[head]) <= 5:
+        return UPPER
+    is_plain = tokens.shapes[head] == LOWER_WORD and not tokens.named[head]
+    return LOWER if is_plain and tokens.has_capitals else CAPITALISED
+
+
+def _dropped(tokens: Tokens, start: int, end: int) -> int:
+    """What is lost with these tokens: nothing, titles, plain words, or part of a name."""
+    lost = NOTHING
+    for i in range(start, end):
+        if tokens.keys[i] in word_set("titles") or tokens.keys[i] in word_set("legal_forms"):
+            lost = max(lost, TITLE)
+        elif tokens.named[i] or tokens.shapes[i] in (DIGITS, CASELESS):
+            return NAME
+        elif tokens.shapes[i] > PUNCTUATION:
+            lost = PLAIN
+    return lost
+
+
+def _add_cuts(
+    tokens: Tokens, start: int, head: int, end: int, queries: dict[str, tuple[int, int]]
+) -> tuple[int, int]:
+    """Add the spans around the head, and return the name proper: the longest that is all name."""
+    shapes, named, words = tokens.shapes, tokens.named, tokens.words
+    lefts = [(start, NOTHING)]
+    for i in range(max(start + 1, head - _MOST_CUTS), head + 1):
+        if shapes[i] > FUNCTION:
+            lost = _dropped(tokens, start, i)
+            # All before a title or a plain word only describes: "US president Obama".
+            if lost == NAME and named[i] and _dropped(tokens, i - 1, i) in (TITLE, PLAIN):
+                lost = ASIDE if shapes[i - 1] != FUNCTION else NAME
+            lefts.append((i, lost))
+    rights = []
+    for j in range(head + 1, min(end, head + _MOST_TOKENS)):
+        if shapes[j - 1] > FUNCTION and (named[j - 1] or shapes[j] <= FUNCTION):
+            is_aside = words[j] in ",(（" or tokens.keys[j] in ("who", "which", "that")
+            rights.append((j, ASIDE if is_aside else _dropped(tokens, j, end)))
+            if is_aside or len(rights) == _MOST_CUTS:
+                break
+    rights.append((end, NOTHING))
+    for i, left in lefts:
+        for j, right in rights:
+            queries.setdefault(tokens.key(i, j), (left * CUTS + right, j - i))
+    first = max(i for i, lost in lefts if lost != NAME and (i == start or not named[i - 1]))
+    last = min(j for j, lost in rights if lost != NAME)
+    inner = [i for i in range(start, last) if named[i]]
+    if inner and not named[head]:
+        inner_key = tokens.key(inner[0], inner[-1] + 1)
+        queries.setdefault(inner_key, (INNER_NAME, inner[-1] + 1 - inner[0]))
+    elif head > start and named[head - 1]:
+        queries.setdefault(tokens.key(first, head), (_before_head(tokens, head), head - first))
+        if last - first > 2 and tokens.labels[head] == PERSON:
+            queries.setdefault(tokens.keys[first] + tokens.keys[last - 1], (OUTER_WORDS, 2))
+    return first, last
+
+
+def _before_head(tokens: Tokens, head: int) -> int:
+    """*Halden Inc.* and *乔丹教授* lose nothing with their last word; *Yale Press* does."""
+    return TITLE if _dropped(tokens, head, head + 1) == TITLE else HEADLESS

@@ -1,0 +1,143 @@
+"""Rank the candidates of the mentions in one stretch of text.
+
+    score(m, e) = log Σ_queries exp(query and prior) + context + coherence,    against NIL
+"""
+
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+import numpy as np
+
+from ..core.relatedness import coherence, context_fit
+from . import features as ft
+from . import layout
+from .queries import Name
+from .store import Store
+
+MOST_CANDIDATES = 8
+MOST_TIED_CANDIDATES = 200
+TIE = 0.7
+PRUNING_MARGIN = 7.0
+WINDOWS = (500, 15, 3)  # terms on each side of a mention
+COHERENCE_ROUNDS = 2
+FITTED_USES_PER_ENTITY = 2.4
+
+
+@dataclass
+class Ranking:
+    """Pairs of a mention and a candidate, in the order of the mentions."""
+
+    mention: np.ndarray
+    entity: np.ndarray  # an index into `profiles` and `senses`
+    prob: np.ndarray
+    profiles: list[tuple[str, bytes, bytes, bytes]]
+    senses: np.ndarray
+    # For fitting: the features of hits, pairs and NIL, each hit's candidate, and each pair's.
+    trace: dict = field(default_factory=dict)
+
+
+def rank(
+    store: Store,
+    weights: dict[str, np.ndarray],
+    mentions: list[Name],
+    terms: np.ndarray,
+    term_bounds: np.ndarray,
+) -> Ranking | None:
+    """`terms` are those of the text, and `term_bounds` the start and end of each mention in it."""
+    numbers: dict[Name, int] = {}
+    name_of = np.array([numbers.setdefault(name, len(numbers)) for name in mentions])
+    names = list(numbers)
+    about = np.array([(n.case, n.label, len(n.words) or n.queries[0][2] if n.queries else 0) for n in names])
+    hits = _hits(store, names, about)
+    if hits is None:
+        return None
+    scale = min(1.0, FITTED_USES_PER_ENTITY * len(store) / max(store.info["uses"], 1))
+    of_hits = ft.hit_features(hits, scale)
+    of_nil = ft.nil_features(*about.T)
+    nil = ft.score(of_nil, weights)
+    odds = np.exp(ft.score(of_hits, weights) - nil[hits.name]) * ~ft.is_impossible(hits)
+
+    # A candidate is a name with an entity: sum out the query, and keep the best.
+    _, first_hit, candidate_of = np.unique(
+        hits.name << 32 | hits.senses["row"], return_index=True, return_inverse=True
+    )
+    odds = np.bincount(candidate_of, odds)
+    kept = _pruned(hits.name[first_hit], odds)
+    if not len(kept):
+        return None
+    kept_name, kept_senses = hits.name[first_hit[kept]], hits.senses[first_hit[kept]]
+    rows, first_use, kept_entity = np.unique(
+        kept_senses["row"], return_index=True, return_inverse=True
+    )
+    profiles = store.profiles(rows.tolist())
+
+    name_starts = kept_name.searchsorted(np.arange(len(names) + 1))
+    sizes = np.diff(name_starts)[name_of]
+    mention = np.repeat(np.arange(len(mentions)), sizes)
+    pair_kept = np.arange(len(mention)) + (name_starts[name_of] - sizes.cumsum() + sizes)[mention]
+    entity = kept_entity[pair_kept]
+    entity_terms, term_offsets = _joined([profile[1] for profile in profiles], layout.TERM)
+    fit = context_fit(
+        terms, store.idf, *term_bounds, mention, entity, entity_terms, term_offsets, WINDOWS
+    )
+    of_pairs = ft.context_features(fit, mention)
+    local = odds[kept][pair_kept] * np.exp(ft.score(of_pairs, weights))
+    prob = _against_nil(local, mention)
+
+    if store.info["links"]:
+        # Mean-field updates: each name sees what the others mean, as they now stand.
+        graph, offsets = _joined([profile[3] for profile in profiles], layout.NEIGHBOUR)
+        edges = np.ascontiguousarray(graph["row"]), np.ascontiguousarray(graph["weight"]), offsets
+        repeats = np.bincount(name_of)[kept_name]
+        for _ in range(COHERENCE_ROUNDS):
+            belief = (np.bincount(pair_kept, prob) / repeats).astype(np.float32)
+            ties = coherence(name_starts, kept_entity, belief, rows, *edges)
+            of_ties = ft.coherence_features(ties[pair_kept], np.diff(offsets)[entity], mention)
+            prob = _against_nil(local * np.exp(ft.score(of_ties, weights)), mention)
+        of_pairs |= of_ties
+    trace = {
+        "hits": of_hits,
+        "pairs": of_pairs,
+        "nil": of_nil,
+        "name_of_mention": name_of,
+        "candidate_of_hit": np.where(ft.is_impossible(hits), -1, candidate_of),
+        "candidate_of_pair": kept[pair_kept],
+    }
+    return Ranking(mention, entity, prob, profiles, kept_senses[first_use], trace)
+
+
+def _hits(store: Store, names: list[Name], about: np.ndarray) -> ft.Hits | None:
+    known = store.senses({query[0] for name in names for query in name.queries})
+    found = [
+        (known[key], number, query_type, words)
+        for number, name in enumerate(names)
+        for key, query_type, words in name.queries
+        if key in known
+    ]
+    if not found:
+        return None
+    blobs, *columns = zip(*found, strict=True)
+    senses, offsets = _joined(blobs, layout.SENSE)
+    query = np.repeat(np.arange(len(found)), np.diff(offsets))
+    name, query_type, words = np.array(columns)[:, query]
+    case, label = about[name, 0], about[name, 1]
+    return ft.Hits(senses, offsets[:-1], query, name, query_type, words, case, label)
+
+
+def _joined(blobs: "list[bytes] | tuple[bytes, ...]", dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+    offsets = np.array([0, *accumulate(map(len, blobs))]) // dtype.itemsize
+    return np.frombuffer(b"".join(blobs), dtype), offsets
+
+
+def _pruned(name: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """Each name's best candidates. Namesakes that only context can tell apart all stay."""
+    order = np.lexsort((-odds, name))
+    first = name.searchsorted(name)
+    place, odds = np.arange(len(name)) - first, odds[order]
+    is_tied = (odds > odds[first] * np.exp(-TIE)) & (place < MOST_TIED_CANDIDATES)
+    is_possible = odds > np.maximum(odds[first], 1) * np.exp(-PRUNING_MARGIN)
+    return order[is_possible & (is_tied | (place < MOST_CANDIDATES))]
+
+
+def _against_nil(odds: np.ndarray, mention: np.ndarray) -> np.ndarray:
+    return odds / (1 + np.bincount(mention, odds)[mention])
