@@ -12,8 +12,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
+from ..cli.progress import progress_bar
 from ..errors import BayescorefError
 from ..files import replacing
 from . import indexes, layout
@@ -130,7 +129,7 @@ class _Builder:
     def __init__(self, inputs: list[Any], merge: bool, jobs: int, progress: bool) -> None:
         self.inputs, self.merge, self.jobs = inputs, merge, jobs
         self.names = [str(s) if isinstance(s, Path) else "the records" for s in inputs]
-        self.bar = partial(tqdm, disable=not progress, unit_scale=True, leave=False, delay=1)
+        self.bar = partial(progress_bar, quiet=not progress)
 
     def read(self, db: sqlite3.Connection, options: ReadOptions) -> None:
         size = sum(source.stat().st_size for source in self.inputs if isinstance(source, Path))

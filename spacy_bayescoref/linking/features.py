@@ -9,7 +9,7 @@ import numpy as np
 
 from . import layout
 from .names import LOWER, WHOLE_NAME, Source
-from .queries import AS_WRITTEN, ASIDE, CUTS, NOTHING, QUERY_TYPES, SINGULAR
+from .queries import AS_WRITTEN, ASIDE, COUNTRY, CUTS, NOTHING, QUERY_TYPES, STEMS, WITH_ARTICLE
 from .tokens import LABELS
 
 Features = dict[str, tuple[np.ndarray | int, np.ndarray | float]]
@@ -22,6 +22,13 @@ SIZES = {
     "query.case": 3 * 3 * 2,
     "query.label": len(LABELS) * len(layout.KINDS),
     "query.part_label": len(LABELS) * len(Source),
+    "query.genre": len(LABELS) * 8,
+    "query.modifier": 8 * 2,
+    "query.case_kind": 3 * len(layout.KINDS),
+    "prior.wikidata": 2,
+    "prior.anchored": 2,
+    "prior.vital_part": 6,
+    "prior.degree": 1,
     "prior.share": 2,
     "prior.count": 2,
     "prior.case_count": 3,
@@ -55,15 +62,17 @@ WHOLE, TRIMMED, VARIED, LOSSY = range(4)
 
 
 def _query_class(query_type: int) -> int:
-    if query_type in (NOTHING, AS_WRITTEN):
+    if query_type in (NOTHING, AS_WRITTEN, WITH_ARTICLE):
         return WHOLE
     if query_type >= CUTS**2:
-        return VARIED if query_type == SINGULAR else LOSSY
+        return VARIED if query_type < COUNTRY else LOSSY
     return LOSSY if max(divmod(query_type, CUTS)) > ASIDE else TRIMMED
 
 
 QUERY_CLASS = np.array([_query_class(query_type) for query_type in range(QUERY_TYPES)])
-_BEST_SOURCE = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(1 << len(Source))])
+_BEST_SOURCE = np.array(
+    [max((bits & -bits).bit_length() - 1, 0) for bits in range(1 << len(Source))]
+)
 
 
 class Hits(NamedTuple):
@@ -77,6 +86,7 @@ class Hits(NamedTuple):
     words: np.ndarray
     case: np.ndarray
     label: np.ndarray
+    is_modifier: np.ndarray
 
 
 def hit_features(hits: Hits, scale: float) -> Features:
@@ -101,6 +111,7 @@ def hit_features(hits: Hits, scale: float) -> Features:
     def of_query(ufunc: np.ufunc, values: np.ndarray) -> np.ndarray:
         return ufunc.reduceat(values, starts)[query]
 
+    genre = senses["flags"] // layout.GENRE
     is_lower = (hits.case == LOWER).astype(int)
     case_fit = has_case + of_query(np.maximum, has_case)
     is_shadowed = found[hits.name] < query_class + is_part
@@ -112,6 +123,15 @@ def hit_features(hits: Hits, scale: float) -> Features:
         "query.case": ((hits.case * 3 + case_fit) * 2 + (hits.words > 1), 1.0),
         "query.label": (hits.label * len(layout.KINDS) + senses["kind"], 1.0),
         "query.part_label": (hits.label * len(Source) + source, source >= Source.SHORTENED),
+        "query.genre": (hits.label * 8 + genre, genre > 0),
+        "query.modifier": (
+            genre * 2 + (senses["kind"] == layout.KINDS.index("place")),
+            hits.is_modifier,
+        ),
+        "query.case_kind": (hits.case * len(layout.KINDS) + senses["kind"], 1.0),
+        "prior.wikidata": (is_part, (senses["flags"] & layout.IN_WIKIDATA) > 0),
+        "prior.anchored": (is_title.astype(int), count / (senses["total"] + 1)),
+        "prior.vital_part": (senses["vital"], is_part),
         "prior.share": (is_part, np.log(smoothed / of_query(np.add, smoothed))),
         "prior.count": (is_lower, np.log1p(count * scale)),
         "prior.case_count": (hits.case, np.log1p(counts[rows, hits.case] * scale)),
@@ -129,7 +149,11 @@ def is_impossible(hits: Hits) -> np.ndarray:
     """A part of one name never matches a part of another: *Keisha Jordan*, *Michael Jordan*."""
     is_part = (hits.senses["sources"] & WHOLE_NAME) == 0
     is_common = (hits.case == LOWER) & (hits.words == 1)
-    return is_part & ((QUERY_CLASS[hits.query_type] >= VARIED) | is_common)
+    return (
+        is_part
+        & (hits.query_type != STEMS)
+        & ((QUERY_CLASS[hits.query_type] >= VARIED) | is_common)
+    )
 
 
 def _behind_best(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -157,6 +181,7 @@ def coherence_features(ties: np.ndarray, degrees: np.ndarray, mentions: np.ndarr
     same, linked, shared = ties.T
     shared = np.log1p(4 * shared)
     return {
+        "prior.degree": (0, np.log1p(degrees) / 4),
         "coherence.same": (0, np.minimum(same, 1)),
         "coherence.linked": (0, np.log1p(linked)),
         "coherence.any_linked": (0, np.minimum(linked, 1)),

@@ -98,7 +98,8 @@ def write_aliases(db: sqlite3.Connection, entities: int) -> int:
                 del senses[sum(map(itemgetter(1), senses)) + most_partial :]
             yield key, b"".join(map(itemgetter(2), senses))
 
-    return db.executemany("INSERT INTO aliases VALUES (?, ?)", rows()).rowcount
+    db.executemany("INSERT INTO aliases VALUES (?, ?)", rows())
+    return db.execute("SELECT count(*) FROM aliases WHERE key NOT LIKE '~%'").fetchone()[0]
 
 
 def write_graph(db: sqlite3.Connection, entities: int) -> int:

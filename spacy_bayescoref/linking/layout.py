@@ -24,7 +24,9 @@ SMALL_STORE = 20_000
 
 KINDS = (None, "person", "organization", "place", "event", "work")
 GENDERS = (None, "male", "female")
-DESCRIBED, QUALIFIED, DOUBTFUL, CONCEPT = 1, 2, 4, 8
+GENRES = (None, "language", "people", "team", "title", "name")
+# A sense's flags. The top three bits are its genre.
+DESCRIBED, QUALIFIED, DOUBTFUL, CONCEPT, IN_WIKIDATA, GENRE = 1, 2, 4, 8, 16, 32
 
 # One entity that a name can mean. It repeats what is known of the entity, so that
 # candidates are ranked and pruned before any of them is fetched.

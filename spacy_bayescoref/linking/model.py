@@ -1,14 +1,12 @@
 """The linker without coreference: from mentions to a distribution over entities for each."""
 
-import json
 from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.terms import hash_terms
-from ..errors import BayescorefError
+from ..model.archive import SHIPPED, Archive
 from .features import score
 from .mentions import Bounds, find_names
 from .queries import Name, read_name
@@ -17,8 +15,8 @@ from .short_names import fuller_names, short_name_features
 from .store import Store
 from .tokens import Tokens
 
-WEIGHTS_FORMAT = 1
 SECTION_MENTIONS = 300
+NIL_ODDS = 0.5
 LEAST_PROB = 0.002
 # Between these sizes of store, the weights pass from those of a catalogue to an encyclopedia's.
 CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE = 2000, 100_000
@@ -33,7 +31,7 @@ class Facts(NamedTuple):
 
 
 @dataclass
-class Links:
+class Linked:
     """For each mention, the probability of each entity. What they leave of 1 is NIL."""
 
     bounds: list[Bounds]
@@ -48,19 +46,17 @@ class Links:
 
 def best_link(probs: dict[str, float]) -> tuple[str, float]:
     """The likeliest entity and its probability; "" for NIL."""
+    nil = max(1 - sum(probs.values()), 0.0)
     entity = max(probs, key=probs.__getitem__, default="")
-    nil = max(1 - sum(probs.values()), 0)
-    return (entity, probs[entity]) if probs.get(entity, 0) > nil else ("", nil)
+    return (entity, probs[entity]) if probs.get(entity, 0) > NIL_ODDS * nil else ("", nil)
 
 
 def default_weights() -> dict[str, Any]:
-    return json.loads(files("spacy_bayescoref").joinpath("weights/linker.json").read_text("utf-8"))
+    return Archive.read(SHIPPED / "linker.npz").header
 
 
 class LinkModel:
     def __init__(self, store: Store, weights: dict[str, Any]) -> None:
-        if weights.get("format") != WEIGHTS_FORMAT:
-            raise BayescorefError("the linker's weights are newer; upgrade spacy-bayescoref")
         self.store = store
         share = np.interp(np.log(len(store)), np.log([CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE]), [0, 1])
         self.weights = {
@@ -68,7 +64,9 @@ class LinkModel:
             for name, values in weights["encyclopedia"].items()
         } | {name: np.array(values) for name, values in weights["short_names"].items()}
 
-    def link(self, tokens: Tokens, given: list[Bounds] | None = None, trace: bool = False) -> Links:
+    def link(
+        self, tokens: Tokens, given: list[Bounds] | None = None, trace: bool = False
+    ) -> Linked:
         """Link the given mentions, or else the names found. Other names count as evidence."""
         found = find_names(tokens, self.store)
         if given is not None:
@@ -77,16 +75,16 @@ class LinkModel:
         asked = set(found if given is None else given)
         bounds = sorted(asked.union(found))
         names = [read_name(tokens, *span) for span in bounds]
-        links = Links(bounds, names, [span in asked for span in bounds], [{} for _ in bounds])
+        linked = Linked(bounds, names, [span in asked for span in bounds], [{} for _ in bounds])
         if bounds:
-            self._rank_sections(tokens, links, trace)
-            self._follow_fuller_names(links)
-        return links
+            self._rank_sections(tokens, linked, trace)
+            self._follow_fuller_names(linked)
+        return linked
 
-    def _rank_sections(self, tokens: Tokens, links: Links, trace: bool) -> None:
+    def _rank_sections(self, tokens: Tokens, linked: Linked, trace: bool) -> None:
         terms, offsets = hash_terms(tokens.text)
-        term_bounds = offsets.searchsorted(tokens.offsets[np.array(links.bounds).T])
-        count = len(links.bounds)
+        term_bounds = offsets.searchsorted(tokens.offsets[np.array(linked.bounds).T])
+        count = len(linked.bounds)
         sections = -(-count // SECTION_MENTIONS)
         for section in range(sections):
             first, last = count * section // sections, count * (section + 1) // sections
@@ -95,37 +93,37 @@ class LinkModel:
             ranking = rank(
                 self.store,
                 self.weights,
-                links.names[first:last],
+                linked.names[first:last],
                 terms[low:high],
                 np.ascontiguousarray(own - low),
             )
             if ranking:
-                self._record(links, first, ranking)
-                links.rankings += [(first, ranking)] * trace
+                self._record(linked, first, ranking)
+                linked.rankings += [(first, ranking)] * trace
 
     @staticmethod
-    def _record(links: Links, first: int, ranking: Ranking) -> None:
+    def _record(linked: Linked, first: int, ranking: Ranking) -> None:
         likely = ranking.prob > LEAST_PROB
         columns = ranking.mention[likely] + first, ranking.entity[likely], ranking.prob[likely]
         mentions, entities, probs = (column.tolist() for column in columns)
         for mention, entity, prob in zip(mentions, entities, probs, strict=True):
-            links.probs[mention][ranking.profiles[entity][0]] = prob
+            linked.probs[mention][ranking.profiles[entity][0]] = prob
         kinds, genders = ranking.senses["kind"].tolist(), ranking.senses["gender"].tolist()
         for entity in set(entities):
             key, _, classes, _ = ranking.profiles[entity]
-            links.facts[key] = Facts(kinds[entity], genders[entity], classes)
+            linked.facts[key] = Facts(kinds[entity], genders[entity], classes)
 
-    def _follow_fuller_names(self, links: Links) -> None:
+    def _follow_fuller_names(self, linked: Linked) -> None:
         """P(e | short) = d · P(e | fuller) + (1 − d) · P(e | short alone), NIL included."""
         # Longer names first, so that "Jordan" follows "Michael Jordan" wherever that has gone.
-        pairs = sorted(fuller_names(links.names), key=lambda p: -len(links.names[p[0]].words))
+        pairs = sorted(fuller_names(linked.names), key=lambda p: -len(linked.names[p[0]].words))
         if not pairs:
             return
-        probs = links.probs
+        probs = linked.probs
         same = [sum(p * probs[j].get(e, 0) for e, p in probs[i].items()) for i, j, _ in pairs]
         own = [sum(p for e, p in probs[i].items() if e not in probs[j]) for i, j, _ in pairs]
-        features = short_name_features(links.names, np.array(pairs), np.array(own), np.array(same))
-        links.short_names = np.array(pairs), features
+        features = short_name_features(linked.names, np.array(pairs), np.array(own), np.array(same))
+        linked.short_names = np.array(pairs), features
         shares = 1 / (1 + np.exp(-score(features, self.weights)))
         for (short, fuller, _), share in zip(pairs, shares.tolist(), strict=True):
             mixed = {entity: (1 - share) * p for entity, p in probs[short].items()}

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from .words import word_set
 
@@ -11,6 +12,7 @@ _NOT_IN_KEY = re.compile(r"[^\w+#]|_")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
+_SUFFIX = re.compile(r"(?<=[a-z]{4})(?:ing|ed|ies|ical|ic|al|ish|ian|an|ism|ist|er|[aeiy])?s?$")
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]$")
 _CHINESE_FORMS = sorted((w for w in word_set("legal_forms") if not w.isascii()), key=len)[::-1]
 
@@ -29,6 +31,7 @@ class Source(IntEnum):
     LAST_WORD = 6
     FIRST_WORDS = 7
     ACRONYM = 8
+    STEMS = 9
 
 
 WHOLE_NAME = (1 << Source.SURNAME) - 1
@@ -37,9 +40,22 @@ WHOLE_NAME = (1 << Source.SURNAME) - 1
 def fold(name: str) -> str:
     """The key of a name: without case, accents, spaces or punctuation."""
     name = name.casefold()
+    if name.isascii() and (joined := name.replace(" ", "")).isalnum():
+        return joined
     if not name.isascii():
         name = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_LETTERS)
     return _NOT_IN_KEY.sub("", name.replace("&", "and"))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    key = fold(word)
+    return "" if key in word_set("function_words") else _SUFFIX.sub("", key)[:6]
+
+
+def stems_key(words: Iterable[str]) -> str:
+    """A looser key, blind to word order and endings: *census of 2010*, *2010 censuses*."""
+    return "~" + " ".join(sorted(filter(None, map(stem, words))))
 
 
 def letter_case(name: str) -> int:
@@ -89,6 +105,8 @@ def _derived_from_words(words: list[str], kind: str | None) -> Iterator[tuple[st
         return
     if kind is None and len(words) <= 3 and all(word[0].isupper() for word in words):
         yield words[-1], Source.LAST_WORD
+        if len(words) == 3:
+            yield " ".join(words[1:]), Source.LAST_WORD
         if len(words) == 3 and words[1].endswith("."):
             yield f"{words[0]} {words[-1]}", Source.SHORTENED
     if len(words) <= 4 and words[-2][0].isupper():

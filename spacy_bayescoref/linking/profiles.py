@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from ..core.terms import hash_terms
 from . import layout
-from .names import LOWER, WHOLE_NAME, Source, base_name, derived_names, fold, letter_case
+from .names import LOWER, WHOLE_NAME, Source, base_name, derived_names, fold, letter_case, stems_key
 from .records import Record
 from .words import word_labels
 
 MAX_DESCRIPTION = 2000
+MAX_STEMS = 5
 
 _COPULA = re.compile(r" (?:is|was|are|were) (?:an?|the|one of the) |是")
 _END_OF_CLASS = re.compile(
@@ -88,6 +89,7 @@ def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, fl
     total = record.get("count", 0) + sum(record.get("anchors", {}).values())
     inlinks = record.get("wiki_inlinks", 0)
     vital = min(int(record.get("vital", 0)), 5)
+    last_word = record["name"].rpartition(" ")[2].strip("()").lower()
     of_entity = layout.SENSE_OF_ENTITY.pack(
         row,
         total,
@@ -98,7 +100,9 @@ def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, fl
         layout.DESCRIBED * bool(description or "gloss" in record)
         + layout.QUALIFIED * (base != record["name"] or ", " in base)
         + layout.DOUBTFUL * bool(record.get("maybe_redirect"))
-        + layout.CONCEPT * concept,
+        + layout.CONCEPT * concept
+        + layout.IN_WIKIDATA * ("qid" in record)
+        + layout.GENRE * layout.GENRES.index(word_labels("genres").get(last_word)),
     )
     found: dict[str, list] = {}
     for text, source, count in _names(record, kind):
@@ -107,7 +111,12 @@ def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, fl
         sense[case] += count
         sense[3] |= 1 << source
         sense[4] |= 1 << case | (concept and source <= Source.BASE_NAME) << LOWER
+    words = re.split("[ –-]", record["name"])
+    # A one-word name has no other forms; a concept has: "smelted", "Smelting".
+    if len(words) <= MAX_STEMS and (len(words) > 1 or kind is None):
+        found[stems_key(words)] = [0, 0, 0, 1 << Source.STEMS, 0]
     found.pop("", None)
+    found.pop("~", None)
     fame = total + inlinks / 100 + (6 - vital if vital else 0)
     for key, sense in found.items():
         rank = fame / (fame + 1) - 1

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .names import CAPITALISED, LOWER, UPPER
+from .names import CAPITALISED, LOWER, UPPER, stems_key
 from .tokens import CASELESS, DIGITS, FUNCTION, LOWER_WORD, NUMBER, PERSON, PUNCTUATION, Tokens
 from .words import word_set
 
@@ -11,10 +11,12 @@ from .words import word_set
 NOTHING, TITLE, PLAIN, ASIDE, NAME = range(5)
 CUTS = 5
 # Queries that are not a cut of the mention around its head.
-AS_WRITTEN, SINGULAR, COUNTRY, INNER_NAME, OUTER_WORDS, HEADLESS = range(CUTS**2, CUTS**2 + 6)
-QUERY_TYPES = CUTS**2 + 6
+QUERY_TYPES = CUTS**2 + 10
+AS_WRITTEN, WITH_ARTICLE, SINGULAR, PLURAL, STEMS = range(CUTS**2, CUTS**2 + 5)
+COUNTRY, INNER_NAME, OUTER_WORDS, HEADLESS, CLASSLESS = range(CUTS**2 + 5, QUERY_TYPES)
 _MOST_CUTS = 5
 _MOST_TOKENS = 20
+_MOST_STEMS = 7
 
 _PLURAL = re.compile(r"(?<=[^aeiou])ies$|(?<=ch|sh|ss)es$|(?<=[^s])s$")
 _PEOPLE = re.compile(r"(?<=...)(ian|an|ese|ish|i)s?$")
@@ -28,6 +30,7 @@ class Name(NamedTuple):
     label: int
     words: tuple[str, ...]  # the keys of the name proper; none for a common noun or a pronoun
     is_titled: bool
+    is_modifier: bool = False
 
 
 def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
@@ -40,7 +43,9 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
     queries = {tokens.key(start, end): (NOTHING, end - start)}
     if (start, end) != (whole_start, whole_end):
         for first, last in (whole_start, end), (start, whole_end):
-            queries.setdefault(tokens.key(first, last), (AS_WRITTEN, last - first))
+            is_article = first < start and tokens.words[first].islower()
+            query_type = WITH_ARTICLE if is_article else AS_WRITTEN
+            queries.setdefault(tokens.key(first, last), (query_type, last - first))
     first, last = start, end
     if end - start > 1:
         first, last = _add_cuts(tokens, max(start, head - _MOST_TOKENS), head, end, queries)
@@ -50,6 +55,10 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
             singular = _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), key)
             queries.setdefault(singular, (SINGULAR, size))
     whole = tokens.key(start, end)
+    if not whole.endswith("s") and (case == LOWER or end - start > 1):
+        queries.setdefault(whole + "s", (PLURAL, end - start))
+    if (case == LOWER or last - first > 1) and last - first <= _MOST_STEMS:
+        queries[stems_key(tokens.keys[first:last])] = STEMS, last - first
     if case == CAPITALISED and label != PERSON and (ending := _PEOPLE.search(whole)):
         for suffix in ("", "a", "ia", "y", "e", "o"):
             queries.setdefault(whole[: ending.start()] + suffix, (COUNTRY, end - start))
@@ -62,6 +71,7 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
         PERSON if is_titled and len(words) == 1 and not label else label,
         words if case != LOWER else (),
         is_titled,
+        end < len(tokens) and tokens.shapes[end] > FUNCTION and bool(tokens.is_noun[end]),
     )
 
 
@@ -115,7 +125,8 @@ def _add_cuts(
     inner = [i for i in range(start, last) if named[i]]
     if inner and not named[head]:
         inner_key = tokens.key(inner[0], inner[-1] + 1)
-        queries.setdefault(inner_key, (INNER_NAME, inner[-1] + 1 - inner[0]))
+        query_type = CLASSLESS if tokens.keys[head] in word_set("kinds") else INNER_NAME
+        queries.setdefault(inner_key, (query_type, inner[-1] + 1 - inner[0]))
     elif head > start and named[head - 1]:
         queries.setdefault(tokens.key(first, head), (_before_head(tokens, head), head - first))
         if last - first > 2 and tokens.labels[head] == PERSON:
@@ -125,4 +136,6 @@ def _add_cuts(
 
 def _before_head(tokens: Tokens, head: int) -> int:
     """*Halden Inc.* and *乔丹教授* lose nothing with their last word; *Yale Press* does."""
-    return TITLE if _dropped(tokens, head, head + 1) == TITLE else HEADLESS
+    if _dropped(tokens, head, head + 1) == TITLE:
+        return TITLE
+    return CLASSLESS if tokens.keys[head] in word_set("kinds") else HEADLESS

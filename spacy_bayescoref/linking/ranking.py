@@ -1,6 +1,6 @@
 """Rank the candidates of the mentions in one stretch of text.
 
-    score(m, e) = log Σ_queries exp(query and prior) + context + coherence,    against NIL
+score(m, e) = log Σ_queries exp(query and prior) + context + coherence,    against NIL
 """
 
 from dataclasses import dataclass, field
@@ -47,13 +47,18 @@ def rank(
     numbers: dict[Name, int] = {}
     name_of = np.array([numbers.setdefault(name, len(numbers)) for name in mentions])
     names = list(numbers)
-    about = np.array([(n.case, n.label, len(n.words) or n.queries[0][2] if n.queries else 0) for n in names])
+    about = np.array(
+        [
+            (n.case, n.label, len(n.words) or n.queries[0][2] if n.queries else 0, n.is_modifier)
+            for n in names
+        ]
+    )
     hits = _hits(store, names, about)
     if hits is None:
         return None
     scale = min(1.0, FITTED_USES_PER_ENTITY * len(store) / max(store.info["uses"], 1))
     of_hits = ft.hit_features(hits, scale)
-    of_nil = ft.nil_features(*about.T)
+    of_nil = ft.nil_features(*about.T[:3])
     nil = ft.score(of_nil, weights)
     odds = np.exp(ft.score(of_hits, weights) - nil[hits.name]) * ~ft.is_impossible(hits)
 
@@ -120,11 +125,13 @@ def _hits(store: Store, names: list[Name], about: np.ndarray) -> ft.Hits | None:
     senses, offsets = _joined(blobs, layout.SENSE)
     query = np.repeat(np.arange(len(found)), np.diff(offsets))
     name, query_type, words = np.array(columns)[:, query]
-    case, label = about[name, 0], about[name, 1]
-    return ft.Hits(senses, offsets[:-1], query, name, query_type, words, case, label)
+    case, label, _, is_modifier = about.T[:, name]
+    return ft.Hits(senses, offsets[:-1], query, name, query_type, words, case, label, is_modifier)
 
 
-def _joined(blobs: "list[bytes] | tuple[bytes, ...]", dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+def _joined(
+    blobs: "list[bytes] | tuple[bytes, ...]", dtype: np.dtype
+) -> tuple[np.ndarray, np.ndarray]:
     offsets = np.array([0, *accumulate(map(len, blobs))]) // dtype.itemsize
     return np.frombuffer(b"".join(blobs), dtype), offsets
 

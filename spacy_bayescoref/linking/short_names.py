@@ -51,7 +51,9 @@ def fuller_names(names: list[Name]) -> Iterator[tuple[int, int, int]]:
         if name.words not in forms:
             own = "".join(name.words)
             forms[name.words] = {
-                form: part for form, part in _short_forms(name.words) if form in used and form != own
+                form: part
+                for form, part in _short_forms(name.words)
+                if form in used and form != own
             }
         for form, part in forms[name.words].items():
             holders.setdefault(form, []).append((i, part))
@@ -71,7 +73,10 @@ def short_name_features(
     """`own_link` is the probability that the short name, read alone, means some other entity."""
     short, fuller, part = pairs.T
     label, fuller_label, is_titled, words = np.array(
-        [(names[i].label, names[j].label, names[i].is_titled, len(names[i].words)) for i, j, _ in pairs.tolist()]
+        [
+            (names[i].label, names[j].label, names[i].is_titled, len(names[i].words))
+            for i, j, _ in pairs.tolist()
+        ]
     ).T
     is_person = fuller_label == PERSON
     return {

@@ -11,8 +11,20 @@ from spacy.tokens import Doc
 from .names import fold
 from .words import word_labels, word_set
 
-LABELS = (None, "person", "organization", "place", "people", "event", "work", "other", "number")
+LABELS = (
+    None,
+    "person",
+    "organization",
+    "place",
+    "people",
+    "language",
+    "event",
+    "work",
+    "other",
+    "number",
+)
 PERSON, OTHER_LABEL, NUMBER = (LABELS.index(label) for label in ("person", "other", "number"))
+_DETERMINERS = frozenset(["the", "a", "an", "this", "that", "these", "those", "my", "our", "your", "his", "her", "its", "their", "all"])
 _MOST_CACHED_WORDS = 200_000
 
 
@@ -92,7 +104,9 @@ class Tokens:
         }
         self.labels: list[int] = list(map(codes.__getitem__, types.tolist()))
         self.label_array = np.array(self.labels)
-        self.entities: list[tuple[int, int]] = list(zip(starts.tolist(), ends.tolist(), strict=True))
+        self.entities: list[tuple[int, int]] = list(
+            zip(starts.tolist(), ends.tolist(), strict=True)
+        )
 
     def key(self, start: int, end: int) -> str:
         return "".join(self.keys[start:end])
@@ -101,7 +115,8 @@ class Tokens:
         """The span less a leading article, a possessive ending and outer punctuation."""
         shapes = self.shapes
         while start < end - 1 and (
-            shapes[start] <= POSSESSIVE or self.keys[start] in ("the", "a", "an")
+            shapes[start] <= POSSESSIVE
+            or (shapes[start] == FUNCTION and self.keys[start] in _DETERMINERS)
         ):
             start += 1
         while start < end - 1 and shapes[end - 1] <= POSSESSIVE:
@@ -109,15 +124,18 @@ class Tokens:
         return start, end
 
     def head(self, start: int, end: int) -> int:
-        """The syntactic head; without a parse, the last word before a preposition or a comma."""
+        """The syntactic head; without a parse, the last word before a preposition."""
         if end - start == 1:
             return start
+        for i in range(start + 1, end):
+            if self.words[i] in ",(（":
+                return self.head(start, i)
         if self.heads:
             for i in range(end - 1, start - 1, -1):
                 is_root = self.heads[i] == i or not start <= self.heads[i] < end
                 if is_root and self.shapes[i] > FUNCTION:
                     return i
         for i in range(start + 1, end):
-            if self.shapes[i] == FUNCTION or self.words[i] in ",(":
+            if self.shapes[i] == FUNCTION:
                 return i - 1
         return end - 1

@@ -1,10 +1,9 @@
 """Fit the linker's weights on wiki-anchors train and the shippable part of GUM train.
 
-python training/linking/fit_linker.py DATA work/wiki.kb spacy_bayescoref/weights/linker.json
+python training/linking/fit_linker.py DATA work/wiki.kb spacy_bayescoref/weights/linker.npz
 """
 
 import argparse
-import json
 import random
 import tempfile
 from collections.abc import Iterator
@@ -16,8 +15,9 @@ from linked_texts import Text, read_set, right_ids
 from scipy import optimize, sparse, special
 
 from spacy_bayescoref.linking import Store, build_kb, features, short_names
-from spacy_bayescoref.linking.model import WEIGHTS_FORMAT, LinkModel
+from spacy_bayescoref.linking.model import LinkModel
 from spacy_bayescoref.linking.tokens import Tokens
+from spacy_bayescoref.model.archive import Archive
 
 TRAINING_SETS = ("wiki-anchors/train", "gum/train")
 ROUNDS = 2
@@ -75,7 +75,9 @@ def readings(model: LinkModel, text: Text, answers: list[set[str]]) -> Iterator[
         yield matrix, np.r_[group, np.arange(len(mentions))], np.r_[is_right, is_nil], weight
 
 
-def fit_ranker(sections: list[tuple], centre: np.ndarray, penalty: float, free: np.ndarray) -> np.ndarray:
+def fit_ranker(
+    sections: list[tuple], centre: np.ndarray, penalty: float, free: np.ndarray
+) -> np.ndarray:
     """Maximise Σ log P(right entity), summed over queries, with a Gaussian prior."""
     matrices, groups, rights, weights = zip(*sections, strict=True)
     firsts = np.cumsum([0, *map(len, weights)])
@@ -129,8 +131,12 @@ def catalogues(model: LinkModel, cases: list[Case], folder: Path) -> Iterator[Ca
                 if ids:
                     others = model.store.lookup(text.text[mention.start : mention.end])
                     namesakes.update(entity for entity, _ in others[:4])
-        kept = [e for e in sorted(meant | namesakes) if chance.random() < (0.8 if e in meant else 0.2)]
-        fields = ["id", "name", "description", "gloss", "kind"] + ["links"] * (chance.random() < 0.3)
+        kept = [
+            e for e in sorted(meant | namesakes) if chance.random() < (0.8 if e in meant else 0.2)
+        ]
+        fields = ["id", "name", "description", "gloss", "kind"] + ["links"] * (
+            chance.random() < 0.3
+        )
         aliases, has_counts = chance.choice([0, 2, 4]), chance.random() < 0.4
         records = []
         for full in map(model.store.get, kept):
@@ -154,7 +160,6 @@ def fit(store: Store, texts: list[Text], without: str = "", small: bool = True) 
     guess["query.source"][4 * 5 :] -= 2
     centre = np.hstack(list(guess.values())) * free
     weights = {
-        "format": WEIGHTS_FORMAT,
         "encyclopedia": named(centre, sizes),
         "catalogue": named(centre, sizes),
         "short_names": named(np.zeros(sum(short_names.SIZES.values())), short_names.SIZES),
@@ -190,7 +195,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=Path("work/linking"))
     args = parser.parse_args()
     weights = fit(Store(args.kb), training_texts(args.data, args.cache))
-    args.output.write_text(json.dumps(weights).replace("], ", "],\n") + "\n", "utf-8")
+    Archive(weights).write(args.output)
 
 
 if __name__ == "__main__":

@@ -76,7 +76,9 @@ def read_set(data: Path, name: str, cache: Path, vocab: Vocab) -> list[Text]:
 def _jsonl(stem: Path) -> Iterator[Text]:
     with gzip.open(stem.with_suffix(".jsonl.gz"), "rt", encoding="utf-8") as lines:
         for row in map(json.loads, lines):
-            links, optional = ([Gold(*link) for link in row.get(k, [])] for k in ("links", "optional_links"))
+            links, optional = (
+                [Gold(*link) for link in row.get(k, [])] for k in ("links", "optional_links")
+            )
             yield Text(row["id"], row["text"], links, row.get("eval_span"), tuple(optional))
 
 
@@ -87,10 +89,14 @@ def _table(path: Path) -> list[dict[str, str]]:
 
 def _gum(data: Path, split: str) -> Iterator[Text]:
     folder = data / "en" / "gum"
-    shippable = {r["doc"] for r in _table(folder / "doc_licences.tsv") if r["commercial_ok"] == "yes"}
+    shippable = {
+        r["doc"] for r in _table(folder / "doc_licences.tsv") if r["commercial_ok"] == "yes"
+    }
     qids = {unquote(r["#FormattedTitle"]): r["WikidataID"] for r in _table(folder / "wiki_map.tab")}
     with tarfile.open(folder / f"gum-{split}.tar.xz") as archive:
-        files = {m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")}
+        files = {
+            m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")
+        }
     for name in sorted(files):
         for document in read_conllu(files[name].decode(), name):
             if split != "train" or document.id in shippable:

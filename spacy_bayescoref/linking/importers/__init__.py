@@ -1,6 +1,7 @@
 """Recognise a source by its content, and read it as a stream of tasks."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -12,9 +13,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-import charset_normalizer
-
 from ...errors import BayescorefError
+from ...formats.decoding import decode
 from ..layout import is_store
 from ..store import Store
 from .batch import MAX_LINE, Task, fault
@@ -24,8 +24,8 @@ from .wikipedia import wikipedia_tasks
 
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError)
-_SPREADSHEET_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
-_SAMPLE_BYTES = 4_000_000
+_SAVED_SUFFIXES = (".csv", ".tsv", ".txt")
+MAX_DECODED_BYTES = 100_000_000
 _WIKIDATA_ITEM = re.compile(r'\{.*"(?:labels|claims)"\s*:\s*\{\s*"[\w-]+"\s*:\s*[{[]')
 
 
@@ -45,35 +45,28 @@ def file_tasks(path: Path, options: ReadOptions, advance: Callable[[int], Any]) 
             return
         if raw.peek().startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise BayescorefError(f"{path} is a workbook or an archive; save the sheet as CSV")
-        stream = _DECOMPRESSORS.get(path.suffix.lower(), lambda file: file)(raw)
         done = 0
-        for task in _tasks(_lines(stream, path, options.encoding), str(path), options):
-            yield task
-            if raw.seekable():
-                advance(raw.tell() - done)
-                done = raw.tell()
+        with _text(raw, path, options.encoding) as text:
+            for task in _tasks(_lines(text, path), str(path), options):
+                yield task
+                if raw.seekable():
+                    advance(raw.tell() - done)
+                    done = raw.tell()
 
 
-def _encoding(stream: IO[bytes], path: Path) -> str:
-    """Dumps are UTF-8. Other files may come from a spreadsheet or from Notepad."""
-    if not stream.seekable() or {".xml", *_DECOMPRESSORS} & {path.suffix.lower()}:
-        return "utf_8"
-    sample = stream.read(_SAMPLE_BYTES)
-    stream.seek(0)
-    if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:
-        sample = sample[: sample.rfind(b"\n") + 1]
-    found = charset_normalizer.from_bytes(sample, cp_isolation=_SPREADSHEET_ENCODINGS, threshold=9)
-    possible = {name for match in found for name in match.could_be_from_charset}
-    best = found.best()
-    return "utf_8" if best is None or "utf_8" in possible else best.encoding
-
-
-def _lines(stream: IO[bytes], path: Path, encoding: str | None) -> Iterator[str]:
-    encoding = encoding or _encoding(stream, path)
+def _text(raw: io.BufferedReader, path: Path, encoding: str | None) -> IO[str]:
+    """Spreadsheets and Notepad save in several encodings. Dumps are UTF-8, and are streamed."""
+    is_saved = path.suffix.lower() in _SAVED_SUFFIXES or raw.peek().startswith(codecs.BOM_UTF16_LE)
     try:
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-    except LookupError:
-        raise BayescorefError(f"{encoding!r} is not an encoding; try utf-8 or cp1252") from None
+        if is_saved and path.stat().st_size <= MAX_DECODED_BYTES:
+            return io.StringIO(decode(raw.read(), encoding), newline=None)
+        stream = _DECOMPRESSORS.get(path.suffix.lower(), lambda file: file)(raw)
+        return io.TextIOWrapper(stream, encoding or "utf-8", errors="surrogateescape")
+    except (BayescorefError, LookupError) as error:
+        raise BayescorefError(f"{path}: {error}") from None
+
+
+def _lines(text: IO[str], path: Path) -> Iterator[str]:
     line = 1
     try:
         while content := text.readline(MAX_LINE):
@@ -85,14 +78,11 @@ def _lines(stream: IO[bytes], path: Path, encoding: str | None) -> Iterator[str]
             yield content.removeprefix("\ufeff")
             line += 1
     except UnicodeError:
-        message = f"not {encoding} text; save the file as UTF-8, or give --encoding"
+        message = "this is not text; save the file as UTF-8, or give its --encoding"
         raise fault(str(path), line, message) from None
     except _DAMAGE as error:
         message = f"the file is truncated or damaged ({error}); download it again"
         raise fault(str(path), line, message) from None
-    finally:
-        if not stream.closed:
-            text.detach()
 
 
 def _tasks(lines: Iterator[str], source: str, options: ReadOptions) -> Iterator[Task]:

@@ -1,0 +1,193 @@
+"""The `bayescoref_linker` component."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.util import minibatch
+
+from ..annotations import register_extensions
+from ..annotations.links import Judgement, write_links
+from ..annotations.storage import MENTIONS_KEY, write_chains
+from ..errors import BayescorefError
+from ..lang import given_bounds
+from ..linking.joint import Joint, JointWeights
+from ..linking.judging import judge_alone, judge_chains
+from ..linking.location import find_store, save_location
+from ..linking.model import LinkModel, default_weights
+from ..linking.spacy_kb import StoredKnowledgeBase
+from ..linking.store import Store
+from ..linking.tokens import Tokens
+from ..model.archive import Archive
+from ..model.inference import Clustering, link_samples
+from ..model.resolver import LinkResolver
+from .coref import CorefComponent
+
+_FILE = "linker.npz"
+
+
+class NewChains(NamedTuple):
+    rows: np.ndarray
+    clustering: Clustering
+    spans_prefix: str
+    kb_ids: list[str]
+
+
+class Prediction(NamedTuple):
+    judgement: Judgement
+    chains: NewChains | None = None
+
+
+class Linker(Pipe):
+    """Doc → names → candidates → links; after `bayescoref`, also chains that know the links."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        kb: str | Path | None,
+        mentions_key: str | None = None,
+        seed: int = 0,
+        scorer: Callable | None = None,
+        may_be_restored: bool = False,
+    ) -> None:
+        self.nlp, self.vocab, self.name = nlp, nlp.vocab, name
+        self.mentions_key, self.seed, self.scorer = mentions_key, seed, scorer
+        self.configured_kb = None if kb is None else str(kb)
+        self.weights = default_weights()
+        self._model: LinkModel | None = None
+        # A saved pipeline is about to say where its store is now.
+        if not may_be_restored:
+            self._model = self.model
+        register_extensions()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        register_extensions()
+
+    def __reduce__(self) -> tuple:
+        return Linker.__new__, (type(self),), self.__dict__
+
+    @property
+    def model(self) -> LinkModel:
+        if self._model is None:
+            if self.configured_kb is None:
+                raise BayescorefError(
+                    "bayescoref_linker needs a knowledge base: make one with 'bayescoref kb "
+                    "build', and add the component with config={'kb': PATH}"
+                )
+            self._model = LinkModel(Store(self.configured_kb), self.weights)
+        return self._model
+
+    @property
+    def store(self) -> Store:
+        return self.model.store
+
+    @property
+    def kb(self) -> StoredKnowledgeBase:
+        return StoredKnowledgeBase(self.vocab, self.store)
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        coref = self._coref()
+        return [self._predict(doc, coref if MENTIONS_KEY in doc.spans else None) for doc in docs]
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
+        for doc, (judgement, chains) in zip(docs, predictions, strict=True):
+            if chains:
+                write_chains(doc, *chains)
+            write_links(doc, judgement)
+
+    def _coref(self) -> CorefComponent | None:
+        """The last coreference component, which must come before this one."""
+        found, is_passed = None, False
+        for name, component in self.nlp.pipeline:
+            is_passed |= component is self
+            if isinstance(component, CorefComponent):
+                if is_passed:
+                    raise BayescorefError(
+                        f"{self.name} comes before {name}, whose chains would get no links; "
+                        f"add {name} first"
+                    )
+                found = component
+        return found
+
+    def _given(self, doc: Doc) -> list[tuple[int, int]] | None:
+        key = self.mentions_key
+        if key is not None and key not in doc.spans:
+            raise BayescorefError(
+                f"mentions_key is {key!r}, but the Doc has no doc.spans[{key!r}]; set it before "
+                f"{self.name} runs (an empty list will do), or leave mentions_key out"
+            )
+        return None if key is None else given_bounds(doc.spans[key])
+
+    def _predict(self, doc: Doc, coref: CorefComponent | None) -> Prediction:
+        given = self._given(doc)
+        if not len(doc):
+            return Prediction(Judgement([], [], []))
+        tokens = Tokens(doc)
+        linked = self.model.link(tokens, given)
+        if coref is None or not linked.facts:
+            return Prediction(judge_alone(tokens, linked))
+        weights = JointWeights(**self.weights.get("joint", {}))
+        joint = Joint(tokens, linked, coref.mention_table(doc), weights)
+        clustering = self._resample(doc, coref, joint)
+        judgement, kb_ids = judge_chains(joint, clustering, add_chained=given is None)
+        prefix = coref.settings.spans_prefix
+        return Prediction(judgement, NewChains(joint.table.rows, clustering, prefix, kb_ids))
+
+    def _resample(self, doc: Doc, coref: CorefComponent, joint: Joint) -> Clustering:
+        table, resolver = joint.informed_table(), coref.resolver
+        seed = coref.settings.seed + self.seed
+        if not isinstance(resolver, LinkResolver):
+            return resolver.decode(table, coref.sample(doc, table, seed))
+        constraints = coref.constraints(doc, table)
+        prior, factors = resolver.problem(table, constraints)
+        samples = link_samples(
+            joint.informed_prior(prior, constraints.links[:, 0]),
+            joint.informed_factors(factors),
+            sweeps=coref.settings.sweeps,
+            seed=seed,
+        )
+        return resolver.decode(table, samples)
+
+    def _archive(self, folder: Path | None) -> Archive:
+        places = save_location(self.store, folder)
+        return Archive({"weights": self.weights, "kb": places, "configured_kb": self.configured_kb})
+
+    def _restore(self, archive: Archive, folder: Path | None) -> "Linker":
+        self.weights = archive.header["weights"]
+        # A `kb` other than the saved one is the user's choice, made at loading.
+        is_chosen = self.configured_kb not in (None, archive.header["configured_kb"])
+        places = [str(self.configured_kb)] if is_chosen else archive.header["kb"]
+        self._model = LinkModel(find_store(places, None if is_chosen else folder), self.weights)
+        return self
+
+    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        return self._archive(None).to_bytes()
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "Linker":
+        return self._restore(Archive.from_bytes(bytes_data), None)
+
+    def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
+        self._archive(Path(path)).write(Path(path) / _FILE)
+
+    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "Linker":
+        return self._restore(Archive.read(Path(path) / _FILE), Path(path))
