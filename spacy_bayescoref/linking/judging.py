@@ -35,7 +35,7 @@ def judge_chains(
         first: (*best_link(probs), probs) for first, probs in joint.chain_links(clustering).items()
     }
     first, types = clustering.first.tolist(), likeliest(clustering.beliefs)[0].tolist()
-    starts, ends, together = rows["start"].tolist(), rows["end"].tolist(), clustering.probs.tolist()
+    bounds, together = clustering.bounds.tolist(), clustering.probs.tolist()
     judged = set(joint.row_of)
 
     def link_of(row: int, start: int, end: int) -> Link:
@@ -52,7 +52,7 @@ def judge_chains(
     ]
     ents = _entity_links(joint.tokens, links)
     linked_rows = np.flatnonzero(np.isin(clustering.first, [f for f, c in chains.items() if c[0]]))
-    chained = {row: link_of(row, starts[row], ends[row]) for row in linked_rows.tolist()}
+    chained = {row: link_of(row, *bounds[row]) for row in linked_rows.tolist()}
     kb_ids = [chained[row].kb_id if row in chained else "" for row in range(len(rows))]
     if add_chained:
         links += [link for row, link in chained.items() if row not in judged]

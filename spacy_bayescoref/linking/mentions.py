@@ -46,7 +46,7 @@ def find_names(tokens: Tokens, store: Store) -> list[Bounds]:
             names.append((start, end))
     left_over = tokens.is_proper & ~np.frombuffer(taken, bool)
     runs = np.flatnonzero(np.diff(left_over, prepend=False, append=False)).reshape(-1, 2)
-    names += map(tuple, runs.tolist())
+    names += [(start, end) for start, end in runs.tolist()]
     titles = word_set("titles")
     return sorted(span for span in names if not titles.issuperset(tokens.keys[slice(*span)]))
 

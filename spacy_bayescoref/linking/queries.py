@@ -37,9 +37,9 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
     start, end = tokens.trimmed(whole_start, whole_end)
     head = tokens.head(start, end)
     label = tokens.labels[head] % NUMBER
-    if end - start == 1 and (tokens.shapes[head] <= FUNCTION or tokens.is_pronoun[head]):
-        if tokens.words[head] == tokens.words[head].lower() or tokens.is_pronoun[head]:
-            return Name((), LOWER, 0, (), False)
+    is_function_word = tokens.shapes[head] <= FUNCTION and not tokens.labels[head]
+    if end - start == 1 and (is_function_word or tokens.is_pronoun[head] and not label):
+        return Name((), LOWER, 0, (), False)
     queries = {tokens.key(start, end): (NOTHING, end - start)}
     if (start, end) != (whole_start, whole_end):
         for first, last in (whole_start, end), (start, whole_end):

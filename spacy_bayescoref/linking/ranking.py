@@ -82,8 +82,9 @@ def rank(
     pair_kept = np.arange(len(mention)) + (name_starts[name_of] - sizes.cumsum() + sizes)[mention]
     entity = kept_entity[pair_kept]
     entity_terms, term_offsets = _joined([profile[1] for profile in profiles], layout.TERM)
+    starts, ends = term_bounds
     fit = context_fit(
-        terms, store.idf, *term_bounds, mention, entity, entity_terms, term_offsets, WINDOWS
+        terms, store.idf, starts, ends, mention, entity, entity_terms, term_offsets, WINDOWS
     )
     of_pairs = ft.context_features(fit, mention)
     local = odds[kept][pair_kept] * np.exp(ft.score(of_pairs, weights))

@@ -103,7 +103,7 @@ class Store:
     @cached_property
     def idf(self) -> NDArray[np.float32]:
         """Inverse document frequency, from 0 to 1, indexed by the low bits of a term."""
-        return np.frombuffer(self._meta("idf"), np.uint8).astype(np.float32) / 255
+        return np.divide(np.frombuffer(self._meta("idf"), np.uint8), 255, dtype=np.float32)
 
     def _meta(self, key: str) -> Any:
         return self._query("SELECT value FROM meta WHERE key = ?", key)[0][0]

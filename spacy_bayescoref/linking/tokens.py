@@ -24,7 +24,6 @@ LABELS = (
     "number",
 )
 PERSON, OTHER_LABEL, NUMBER = (LABELS.index(label) for label in ("person", "other", "number"))
-_DETERMINERS = frozenset(["the", "a", "an", "this", "that", "these", "those", "my", "our", "your", "his", "her", "its", "their", "all"])
 _MOST_CACHED_WORDS = 200_000
 
 
@@ -116,7 +115,7 @@ class Tokens:
         shapes = self.shapes
         while start < end - 1 and (
             shapes[start] <= POSSESSIVE
-            or (shapes[start] == FUNCTION and self.keys[start] in _DETERMINERS)
+            or (shapes[start] == FUNCTION and self.keys[start] in word_set("determiners"))
         ):
             start += 1
         while start < end - 1 and shapes[end - 1] <= POSSESSIVE:

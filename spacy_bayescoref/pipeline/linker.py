@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
@@ -31,7 +30,6 @@ _FILE = "linker.npz"
 
 
 class NewChains(NamedTuple):
-    rows: np.ndarray
     clustering: Clustering
     spans_prefix: str
     kb_ids: list[str]
@@ -151,7 +149,7 @@ class Linker(Pipe):
         clustering = self._resample(doc, coref, joint)
         judgement, kb_ids = judge_chains(joint, clustering, add_chained=given is None)
         prefix = coref.settings.spans_prefix
-        return Prediction(judgement, NewChains(joint.table.rows, clustering, prefix, kb_ids))
+        return Prediction(judgement, NewChains(clustering, prefix, kb_ids))
 
     def _resample(self, doc: Doc, coref: CorefComponent, joint: Joint) -> Clustering:
         table, resolver = joint.informed_table(), coref.resolver
