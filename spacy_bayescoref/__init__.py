@@ -11,12 +11,16 @@ if TYPE_CHECKING:
     from .annotations.rewriting import resolve_text as resolve_text
     from .annotations.storage import repair_spans as repair_spans
     from .errors import BayescorefError as BayescorefError
+    from .linking import Store as Store
+    from .linking import build_kb as build_kb
     from .viewer import render as render
 
 # Every spaCy pipeline imports this package, so a name is loaded when it is first used.
 _MODULES = {
     "BayescorefError": "errors",
     "Chain": "annotations.chain",
+    "Store": "linking",
+    "build_kb": "linking",
     "register_extensions": "annotations",
     "render": "viewer",
     "repair_spans": "annotations.storage",

@@ -74,3 +74,57 @@ def make_corpus(
     from .pipeline.corpus import ParsedCorpus
 
     return ParsedCorpus(path, repeats or {}, kept_spans or [])
+
+
+@Language.factory(
+    "bayescoref_linker",
+    default_config={
+        "kb": None,
+        "mentions_key": None,
+        "seed": 0,
+        "scorer": {"@scorers": "bayescoref.link_scorer.v1"},
+    },
+    requires=["token.pos", "doc.ents"],
+    assigns=["doc.spans", "token.ent_kb_id", "span._.link_prob", "span._.link_candidates"],
+    default_score_weights={"link_f": 1.0, "link_p": 0.0, "link_r": 0.0},
+)
+def make_linker(
+    nlp: Language,
+    name: str,
+    kb: str | Path | None,
+    mentions_key: str | None,
+    seed: int,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.linker import Linker
+
+    return Linker(
+        nlp,
+        name,
+        kb=kb,
+        mentions_key=mentions_key,
+        seed=seed,
+        scorer=scorer,
+        may_be_restored=kb is None or _is_from_config(nlp, name),
+    )
+
+
+@registry.scorers("bayescoref.link_scorer.v1")
+def make_link_scorer() -> Callable:
+    from .linking.scorer import score_links
+
+    return score_links
+
+
+@registry.misc("bayescoref.KBFromFile.v1")
+def make_kb_loader(path: str | Path) -> Callable:
+    from .linking.spacy_kb import kb_loader
+
+    return kb_loader(path)
+
+
+@registry.misc("bayescoref.EmptyKB.v1")
+def make_empty_kb() -> Callable:
+    from .linking.spacy_kb import empty_kb
+
+    return empty_kb

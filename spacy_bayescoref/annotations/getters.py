@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .chain import Chain
 from .index import mention_index
+from .links import get_link_candidates, get_link_prob
 from .rewriting import resolve_text
 
 
@@ -38,5 +39,7 @@ GETTERS: list[tuple[Any, str, Callable]] = [
     (Doc, "coref_resolved", get_resolved),
     (Span, "coref_chain", get_span_chain),
     (Span, "coref_prob", get_prob),
+    (Span, "link_prob", get_link_prob),
+    (Span, "link_candidates", get_link_candidates),
     (Token, "coref_chain", get_token_chain),
 ]
