@@ -8,7 +8,7 @@ from libc.stdlib cimport free
 from entity cimport agreement
 from keys cimport KeyMap, close_map, combine, open_map, put, zeroed
 from mention cimport (
-    FORMS, INDIRECT, KINDS, NAME, OBJECT, PRONOUN, ROLES, STATES, SUBJECT, WORDS, Mention,
+    FORMS, INDIRECT, KINDS, NAME, OBJECT, POSSESSOR, PRONOUN, ROLES, STATES, SUBJECT, WORDS, Mention,
 )
 
 cdef enum:
@@ -17,7 +17,7 @@ cdef enum:
     INDEXES = 5 + WORDS  # keys under which a mention can be found from beyond the window
     FAR_PER_KEY = 3
     MOST_FAR = 8
-    FEATURES = 27
+    FEATURES = 29
 
 cpdef enum Match:
     UNMATCHED, HEAD, CORE, TEXT
@@ -64,6 +64,8 @@ PAIR_FEATURES = {
     "agreeing_between": 6,  # how many closer candidates agree
     "subjects_between": 3,  # how many of those are subjects
     "matches_between": 3,  # how many closer candidates have the same head
+    "sort": 8,  # see `sort_of`
+    "other_sort": 8,
 }
 assert len(PAIR_FEATURES) == FEATURES
 
@@ -246,11 +248,19 @@ cdef inline bint describe(
     out[23] = own.verb_key != 0 and own.verb_key == other.verb_key and own.clause != other.clause
     out[24] = min(5, bucket(between.agreeing))
     out[25], out[26] = min(2, between.subjects), min(2, between.matches)
+    out[27], out[28] = sort_of(own), sort_of(other)
     if agrees >= 4 and (own.kind != PRONOUN or own.person == other.person):
         between.agreeing += 1
         between.subjects += other.role == SUBJECT
     between.matches += same_head
     return True
+
+
+cdef inline int sort_of(const Mention* m) noexcept nogil:
+    """Name; definite NP; indefinite NP; "I" or "you"; reflexive; "this"; possessive; plain."""
+    if m.kind != PRONOUN:
+        return 2 if m.indefinite else m.kind != NAME
+    return 3 if m.person < 3 else 4 if m.reflexive else 5 if m.indefinite else 6 + (m.role != POSSESSOR)
 
 
 cdef inline int bucket(int64_t distance) noexcept nogil:
@@ -337,7 +347,7 @@ cdef inline int syntax(const Mention* own, const Mention* other) noexcept nogil:
         if own.partner >= 0:
             return DESCRIBED
         if other.role != SUBJECT:
-            return SAME_SENTENCE
+            return FRONTED if other.role == POSSESSOR and own.role == SUBJECT else SAME_SENTENCE
         return COARGUMENT if own.role == OBJECT or own.role == INDIRECT else CLAUSE_SUBJECT
     if own.outer_clause == other.clause:
         return OUTER_SUBJECT if other.role == SUBJECT else OUTER_OBJECT

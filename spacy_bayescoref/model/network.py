@@ -18,20 +18,20 @@ from ..core.ranking import PAIR_WIDTH, PairLayer, conjoin, spread_rows, sum_rows
 from .table import MentionTable, conjunction_terms
 
 CONJUNCTIONS = [
-    ["sentences", "kind", "paragraphs"],
-    ["mentions", "kind", "matches_between"],
+    ["sentences", "sort", "paragraphs"],
+    ["mentions", "sort", "matches_between"],
     ["tokens", "syntax"],
-    ["match", "kind", "other_kind"],
+    ["match", "sort", "other_sort"],
     ["words", "head_in", "kind"],
     ["modifier", "tail", "match"],
     ["given_name", "alias", "kind"],
-    ["agreement", "kind", "other_kind"],
+    ["agreement", "sort", "other_kind"],
     ["state", "other_state"],
     ["form", "other_form"],
     ["role", "other_role", "same_verb"],
-    ["syntax", "role", "kind"],
+    ["syntax", "sort", "other_kind"],
     ["persona", "turns", "other_kind"],
-    ["agreeing_between", "subjects_between", "kind"],
+    ["agreeing_between", "subjects_between", "sort"],
 ]
 PARAMETERS = ("embeddings", "W1", "b1", "W2", "b2", "pair_embeddings", "output", "edge_weights")
 _SIDES = 4 * PAIR_WIDTH

@@ -10,3 +10,4 @@ cdef struct Phrase:
 
 cdef void fill_belief(const Token* t, const Phrase* phrase, const Phrase* aside, float* out) noexcept nogil
 cdef int first_name(const Token* t, const Phrase* phrase) noexcept nogil
+cdef void weigh_in(float* belief, const float* description) noexcept nogil

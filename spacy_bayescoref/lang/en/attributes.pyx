@@ -1,6 +1,6 @@
 """What one English mention says of its entity's type, gender and number."""
 
-from ...model.attributes import STATE_PRIOR, belief
+from ...model.attributes import STATE_PRIOR, STATES as STATE_LIST, belief
 from .parse import PARADIGMS
 
 from mention cimport STATES
@@ -22,12 +22,20 @@ _NOT_PERSON = {"ORG": 1, "PLACE": 1, "TIME": 0.5, "EVENT": 1, "THING": 1, "PERSO
 _SINGULAR, _PLURAL = {"singular": 1}, {"plural": 1}
 _GROUP = belief({"ORG": 1}, None, _SINGULAR)
 _PERSON = belief({"PERSON": 1}, {None: 1}, _SINGULAR)
+
+
+def _gendered(own, opposite):
+    """A noun may be misjudged, but "he" and "she" are all but never one."""
+    odds = belief(None, {own: 1}, _SINGULAR) * [0.03 if state[1] == opposite else 1 for state in STATE_LIST]
+    return odds / odds.sum()
+
+
 _PRONOUN_BELIEFS = {
     "I": belief({"PERSON": 1, "THING": 0.01}, None, _SINGULAR),
     "we": 0.75 * belief({"PERSON": 1, "ORG": 0.3}, None, _PLURAL) + 0.25 * _GROUP,
     "you": belief({"PERSON": 1, "ORG": 0.1}, None, {"singular": 1, "plural": 0.4}),
-    "he": belief(None, {"male": 1}, _SINGULAR),
-    "she": belief(None, {"female": 1}, _SINGULAR),
+    "he": _gendered("male", "female"),
+    "she": _gendered("female", "male"),
     "it": belief(_NOT_PERSON, {"neuter": 1, "male": 0.1, "female": 0.1}, _SINGULAR),
     "they": 0.86 * belief(None, None, _PLURAL) + 0.08 * _GROUP + 0.06 * _PERSON,
     "ze": belief({"PERSON": 1}, {None: 1, "male": 0.1, "female": 0.1}, _SINGULAR),
@@ -48,17 +56,27 @@ for _paradigm, _belief in _PRONOUN_BELIEFS.items():
 cdef void fill_belief(const Token* t, const Phrase* phrase, const Phrase* aside, float* out) noexcept nogil:
     """P(state | mention). An apposition, as in "her uncle, Sam", is further evidence."""
     cdef float other[STATES]
-    cdef float total = 0
-    cdef int s
     phrase_belief(t, phrase, out)
     if aside != NULL and not phrase.coordinated:
         phrase_belief(t, aside, other)
-        for s in range(STATES):
-            out[s] *= 0.2 + min(4, other[s] / prior[s])  # bounded: many appositions are misparsed
+        weigh_in(out, other)
+
+
+cdef void weigh_in(float* belief, const float* description) noexcept nogil:
+    """Add the evidence of an apposition or a predicate. It is bounded: many are misparsed."""
+    cdef int s
     for s in range(STATES):
-        total += out[s]
+        belief[s] *= 0.2 + min(6, description[s] / prior[s])
+    normalise(belief)
+
+
+cdef void normalise(float* belief) noexcept nogil:
+    cdef float total = 0
+    cdef int s
     for s in range(STATES):
-        out[s] /= total
+        total += belief[s]
+    for s in range(STATES):
+        belief[s] /= total
 
 
 cdef int first_name(const Token* t, const Phrase* phrase) noexcept nogil:
@@ -107,7 +125,8 @@ cdef void phrase_belief(const Token* t, const Phrase* phrase, float* out) noexce
     out[THINGS] += classes[ANIMAL] * plural
     out[MALE_THING], out[FEMALE_THING] = 0.4 * animal * (1 - female), 0.4 * animal * female
     for k in range(STATES):
-        out[k] += FLOOR * prior[k]
+        out[k] += FLOOR * prior[k] * (0.1 if k <= FEMALE_PERSON and not 0.01 < female < 0.99 else 1)
+    normalise(out)
 
 
 cdef void noun_classes(const Token* t, const Phrase* phrase, float* classes) noexcept nogil:

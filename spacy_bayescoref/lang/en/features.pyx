@@ -117,7 +117,7 @@ cdef void fill_features(const Token* t, const Mention* rows, Py_ssize_t m, uint6
     f[37] = combine(pronoun, (row.turn != 0) + 2 * row.sure_persona)
     f[38] = combine(row.kind, magnitude(row.sentence))
     f[39] = combine(head.case + 1, row.indefinite)
-    f[40] = head.flags & ~CAPITALISED
+    f[40] = head.flags & (QUOTE - 1 | ALL_CAPITALS | SPEAKER_LABEL)
     f[41] = combine(row.kind, head.facts.log_births // 4 * 4 + head.facts.is_noun * 2 + (head.word < 0))
     f[42] = combine(row.kind, (row.alias_key != 0) + 2 * (row.given_key != 0) + 4 * (row.partner >= 0) + 8 * (row.clause < 0))
     f[43] = combine(clause.tag_key, t[child_with(t, row.clause, AUX)].tag_key)

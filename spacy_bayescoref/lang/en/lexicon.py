@@ -61,6 +61,12 @@ class Lexicon:
             [padded(name) for name in ("classes", "is_noun", "female_percent", "log_births")]
         ).astype(np.uint8)
 
+    def is_only_noun(self, word: int) -> bool:
+        """A common noun that is no first name."""
+        row = self.index.find(np.array([word], np.uint64))[0]
+        *_, is_noun, _, log_births = self.facts[row]
+        return bool(is_noun) and log_births < 10
+
 
 @cache
 def lexicon() -> Lexicon:

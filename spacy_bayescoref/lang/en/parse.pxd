@@ -75,6 +75,9 @@ cdef enum:
     CAPITALISED = 1 << 20
     ALL_CAPITALS = 1 << 21
     SPEAKER_LABEL = 1 << 22
+    DEFINED_TERM = 1 << 23  # inside `(NWA)` or `(the "Buyer")`
+    GENERATION = 1 << 24
+    APOSTROPHE = 1 << 25
 
 cdef enum:
     NO_ENTITY, PERSON_ENTITY, ORG_ENTITY, PLACE_ENTITY, TIME_ENTITY, EVENT_ENTITY, THING_ENTITY
@@ -118,6 +121,7 @@ cdef class Parse:
     cdef readonly int length
 
     cdef int read_words(self, doc) except -1
+    cdef void mend_tree(self) noexcept nogil
     cdef void link_tree(self) noexcept nogil
     cdef int check_spans(self, const int32_t[:, ::1] spans) except -1
 

@@ -21,7 +21,8 @@ FLAGS = {
     "collective": COLLECTIVE, "article": ARTICLE, "definite": DEFINITE,
     "demonstrative": DEMONSTRATIVE, "quantifier": QUANTIFIER, "contrast": CONTRAST,
     "speech": SPEECH, "copula": COPULA, "quote": QUOTE, "opening": OPENING, "closing": CLOSING,
-    "comma": COMMA, "colon": COLON, "markup": MARKUP,
+    "comma": COMMA, "colon": COLON, "markup": MARKUP, "generation": GENERATION,
+    "apostrophe": APOSTROPHE,
 }
 _TAGS = {
     NN: "NN", NNS: "NNS", NNP: "NNP", NNPS: "NNPS", PRP: "PRP PRP$", DT: "DT PDT", CD: "CD $",
@@ -55,6 +56,7 @@ cdef struct Columns:
 cdef enum:
     INSIDE_ENTITY = 1
     LONGEST_ACRONYM = 8
+    LONGEST_TERM = 10  # tokens
 
 
 cdef KeyMap code_map(codes) except *:
@@ -96,6 +98,8 @@ cdef class Parse:
         none.head = none.first_child = none.next_sibling = none.previous = none.next = -1
         none.word = none.paradigm = none.case = none.segment = none.sentence = -1
         self.read_words(doc)
+        self.link_tree()
+        self.mend_tree()
         self.link_tree()
 
     def __dealloc__(self):
@@ -169,6 +173,16 @@ cdef class Parse:
                 t[i].entity_end = t[i + 1].entity_end
         return 0
 
+    cdef void mend_tree(self) noexcept nogil:
+        """Two things that the parser often gets wrong, and that the tokens alone make plain."""
+        cdef Token* t = self.tokens
+        cdef int i
+        for i in range(self.length):
+            if t[i].entity == PERSON_ENTITY and t[i].entity_start == i:
+                join_name(t, i, t[i].entity_end - 1)
+            elif t[i].flags & OPENING:
+                attach_term(t, i)
+
     cdef void link_tree(self) noexcept nogil:
         cdef Token* t = self.tokens
         cdef int i, step, last = -1
@@ -205,6 +219,60 @@ cdef class Parse:
         return 0
 
 
+cdef void join_name(Token* t, int first, int last) noexcept nogil:
+    """Make a person's name one phrase."""
+    cdef int i
+    while last > first and (t[last].tag & (POS | BLANK) or t[last].flags & NAME_SUFFIX):
+        last -= 1
+    for i in range(first, last + 1):
+        if t[i].tag != NNP:
+            return
+    for i in range(first, last):
+        if not first <= t[i].head <= last:
+            if first <= t[last].head < last:
+                t[last].head, t[last].dep, t[last].dep_key = t[i].head, t[i].dep, t[i].dep_key
+            t[i].head, t[i].dep = last, COMPOUND
+
+
+cdef void attach_term(Token* t, int opening) noexcept nogil:
+    """Make an acronym or a defined term in brackets an apposition to the phrase before it."""
+    cdef int i, step, term = -1, closing = opening, owner = t[opening].previous
+    cdef bint is_quoted = False
+    for step in range(LONGEST_TERM):
+        closing = t[closing].next
+        if closing < 0 or t[closing].flags & CLOSING:
+            break
+        is_quoted |= t[closing].flags & QUOTE != 0
+        if not t[closing].tag & PUNCTUATION and not t[closing].flags & QUOTE:
+            term = closing
+    if t[owner].tag & PUNCTUATION and t[t[owner].previous].flags & NAME_SUFFIX:
+        owner = t[owner].previous
+    if not (t[closing].flags & CLOSING and t[owner].tag & NOUN and t[term].flags & CAPITALISED):
+        return
+    if not (is_quoted or t[term].flags & ALL_CAPITALS and t[term].previous == opening):
+        return
+    for step in range(DEEPEST):  # "Department of Health (DOH)"
+        i = t[owner].head
+        if not (0 <= i < opening and t[owner].entity and t[i].entity_start == t[owner].entity_start):
+            break
+        owner = i
+    for i in range(max(0, opening - LONGEST_TERM), opening):
+        if opening <= t[i].head <= closing:  # the term was taken for the head
+            if i == owner:
+                t[i].head, t[i].dep, t[i].dep_key = t[term].head, t[term].dep, t[term].dep_key
+            else:
+                t[i].head = owner
+    for i in range(closing + 1, closing + LONGEST_TERM):
+        if t[i - 1].next < 0:
+            break
+        if opening <= t[i].head <= closing:
+            t[i].head = owner
+    for i in range(opening, closing + 1):
+        t[i].head, t[i].dep = (owner, APPOS) if i == term else (term, OTHER_DEP)
+        t[i].flags |= DEFINED_TERM
+    t[term].tag = NNP if t[term].flags & ALL_CAPITALS else NN
+
+
 cdef void read_token(Token* token, const Columns* source, int i, int length) noexcept nogil:
     cdef long long head = i + <long long>source.head
     token.lower, token.suffix, token.shape = source.lower, source.suffix, source.shape
@@ -217,6 +285,8 @@ cdef void read_token(Token* token, const Columns* source, int i, int length) noe
     token.initial = code_or(&capitals, source.prefix, 0)
     token.paradigm, token.case = get(&paradigms, source.lower), get(&cases, source.lower)
     token.head = head if head != i and 0 <= head < length else -1
+    if token.tag == PRP and token.paradigm < 0 and token.flags & COPULA:  # "let's"
+        token.paradigm = WE
     if token.initial:
         token.flags |= CAPITALISED
     if source.is_space or token.flags & MARKUP:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from spacy.tokens import Span, Token
 
 from ...annotations.index import mentions_within
-from .lexicon import PRONOUNS, WORD_CLASSES
+from .lexicon import PRONOUNS, WORD_CLASSES, lexicon
 
 if TYPE_CHECKING:
     from ...annotations.chain import Chain
@@ -56,11 +56,17 @@ def core(mention: Span) -> Span:
 def _name_start(head: Token) -> int:
     """A person's name keeps its titles, but not a description such as "the young biologist"."""
     doc, start = head.doc, head.i
-    while start and doc[start].ent_iob_ == "I":
+    while start and (doc[start].ent_iob_ == "I" or _is_first_name(doc[start - 1])):
         start -= 1
     while start and (doc[start - 1].lower_ in _TITLES and doc[start - 1].is_title):
         start -= 1
     return start
+
+
+def _is_first_name(token: Token) -> bool:
+    """The recogniser often leaves one out."""
+    is_in_name = token.dep_ == "compound" and is_name(token) and token.lower_ not in _TITLES
+    return is_in_name and token.ent_type_ in ("", "PERSON") and not lexicon().is_only_noun(token.lower)
 
 
 def _ends_core(token: Token, head: Token) -> bool:

@@ -12,11 +12,10 @@ from libc.stdint cimport int32_t, uint8_t, uint64_t
 from keys cimport KeyMap, close_map, combine, get, open_map, put
 from mention cimport *
 
-from .attributes cimport Phrase, fill_belief, first_name
+from .attributes cimport Phrase, fill_belief, first_name, weigh_in
 from .parse cimport *
 
 cdef enum:
-    LONGEST_ASIDE = 8
     PARTNER_REACH = 60  # mentions
 
 cdef int REFLEXIVE_CASE = Case.reflexive
@@ -45,7 +44,9 @@ def describe(Parse parse not None, const int32_t[:, ::1] spans):
             fill_keys(t, &phrase, &aside if phrase.apposition >= 0 else NULL, &rows[m])
             fill_name(t, &phrase, &aside if phrase.apposition >= 0 else NULL, &beliefs[m, 0], &rows[m])
             rows[m].partner = find_partner(t, &rows[0], m)
-        share_names(&rows[0], &beliefs[0, 0], count)
+            if rows[m].role == PREDICATE and rows[m].partner >= 0:
+                describe_subject(&rows[0], &beliefs[0, 0], m)
+        share_names(t, &rows[0], &beliefs[0, 0], count)
     return table
 
 
@@ -69,7 +70,11 @@ cdef Phrase read_phrase(const Token* t, int start, int end, int head) noexcept n
             phrase.core_end -= 1
     child = child_with(t, head, CONJ)
     phrase.coordinated = phrase.core_end <= child < end and t[child_with(t, head, CC)].lower != OR
-    phrase.apposition = child_with(t, head, APPOS)
+    phrase.apposition = child = child_with(t, head, APPOS)
+    while child >= 0:
+        if t[child].dep & APPOS and t[child].flags & DEFINED_TERM:
+            phrase.apposition = child
+        child = t[child].next_sibling
     if not phrase.core_end <= phrase.apposition < end or t[phrase.apposition].tag & CD:
         phrase.apposition = -1
     return phrase
@@ -213,6 +218,9 @@ cdef void fill_keys(const Token* t, const Phrase* phrase, const Phrase* aside, M
             if t[child].lower == OF or i == child:
                 add_word(row, &t[i])
         child = t[child].next_sibling
+    for i in range(phrase.head, min(phrase.head + 3, phrase.end)):
+        if phrase.is_name and t[i].flags & GENERATION:
+            row.modifier_key = t[i].suffix
     if not phrase.is_name:
         row.core_key = combine(row.core_key, row.modifier_key)
         if phrase.core_start < phrase.head:
@@ -227,30 +235,6 @@ cdef void fill_keys(const Token* t, const Phrase* phrase, const Phrase* aside, M
         row.alias_key = t[aside.head].lower
         for i in range(aside.core_start, aside.core_end):
             add_word(row, &t[i])
-    i = bracketed_term(t, phrase)
-    if i >= 0:
-        row.alias_key = t[i].lower
-        add_word(row, &t[i])
-
-
-cdef int bracketed_term(const Token* t, const Phrase* phrase) noexcept nogil:
-    """The last word of `(the "Buyer")` or `(NWA)` after the phrase, wherever the parser put it."""
-    cdef int i = t[phrase.core_end - 1].next, last = -1, step
-    if t[i].flags & COMMA and t[t[i].next].flags & NAME_SUFFIX:
-        i = t[i].next
-    if t[i].flags & NAME_SUFFIX:
-        i = t[i].next
-    if not t[i].flags & OPENING:
-        i = t[phrase.end - 1].next
-        if not t[i].flags & OPENING:
-            return -1
-    for step in range(LONGEST_ASIDE):
-        i = t[i].next
-        if t[i].flags & CLOSING:
-            return last if t[last].flags & CAPITALISED else -1
-        if not t[i].tag & PUNCTUATION and not t[i].flags & QUOTE:
-            last = i
-    return -1
 
 
 cdef void fill_name(
@@ -308,7 +292,18 @@ cdef int find_partner(const Token* t, const Mention* rows, Py_ssize_t m) noexcep
     return -1
 
 
-cdef int share_names(Mention* rows, float* beliefs, Py_ssize_t count) except -1 nogil:
+cdef void describe_subject(Mention* rows, float* beliefs, Py_ssize_t predicate) noexcept nogil:
+    """After "Velmite is a mineral", "the mineral" finds Velmite."""
+    cdef Mention* subject = &rows[rows[predicate].partner]
+    if rows[predicate].kind == PRONOUN or subject.indefinite and subject.kind == PRONOUN:
+        return
+    if subject.alias_key == 0:
+        subject.alias_key = rows[predicate].head_key
+    if subject.kind != PRONOUN:
+        weigh_in(beliefs + rows[predicate].partner * STATES, beliefs + predicate * STATES)
+
+
+cdef int share_names(const Token* t, Mention* rows, float* beliefs, Py_ssize_t count) except -1 nogil:
     """A lone "Emma" or "Whitlock" takes after the latest full name that holds it."""
     cdef KeyMap full
     cdef Py_ssize_t m
@@ -320,7 +315,7 @@ cdef int share_names(Mention* rows, float* beliefs, Py_ssize_t count) except -1 
             put(&full, rows[m].name_key, m)
         elif rows[m].name_key and rows[m].words[1] == 0:
             known = get(&full, rows[m].head_key)
-            if known >= 0:
+            if known >= 0 and t[rows[m].head].entity != PLACE_ENTITY:
                 rows[m].name_key = rows[known].name_key
                 if rows[known].given_key == rows[m].head_key:
                     rows[m].given_key = rows[m].head_key

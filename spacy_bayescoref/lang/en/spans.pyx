@@ -77,6 +77,8 @@ cdef bint is_head(const Token* t, int i, bint relatives) noexcept nogil:
     cdef const Token* parent = &t[token.head]
     if i < 0 or token.tag & (BLANK | PUNCTUATION | HYPHEN | POS):
         return False
+    if token.flags & DEFINED_TERM:
+        return False
     if token.tag & WH or token.paradigm >= WHO:
         return relatives and token.paradigm >= 0 and in_relative_clause(t, i)
     if token.paradigm >= THIS:
@@ -159,7 +161,11 @@ cdef int phrase_end(const Token* t, int head, bint coordinated) noexcept nogil:
     last = min(last, head + LONGEST)
     while last > head and (not is_word(&t[last]) and not t[last].tag & POS or t[last].segment != t[head].segment):
         last -= 1
-    return close_marks(t, head, last) + 1
+    last = close_marks(t, head, last)
+    # The apostrophe of a plural possessive is often tagged as a quotation mark.
+    if last == head and t[head].dep & (POSS | COMPOUND) and t[t[head].next].flags & APOSTROPHE:
+        last += t[head].tag & (NNS | PROPER) != 0 and not t[t[phrase_start(t, head)].previous].flags & QUOTE
+    return last + 1
 
 
 cdef bint in_one_name(const Token* t, int head, int other) noexcept nogil:
