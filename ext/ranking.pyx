@@ -70,9 +70,9 @@ def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms
 
 
 cdef class PairLayer:
-    """score(i, j) = output · relu(A_i + B_j + U_i ⊙ V_j + Σ_g table[rows[pair, g]]).
+    """score(i, j) = output · relu(A_i + B_j + U_i ⊙ V_j + Σ_g table[rows[pair, g]] + direct[pair]).
 
-    A line of `sides` holds a mention's A, U, B and V.
+    A line of `sides` holds a mention's A, U, B and V. `direct` may be None.
     """
 
     cdef const int64_t[::1] offsets
@@ -81,17 +81,23 @@ cdef class PairLayer:
     cdef const float[:, ::1] sides
     cdef const float[:, ::1] table
     cdef const float[::1] output
+    cdef const float[:, ::1] direct
+    cdef bint has_direct
 
     def __cinit__(
         self, const int64_t[::1] offsets not None, const int32_t[::1] antecedents not None,
         const uint16_t[:, ::1] rows not None, const float[:, ::1] sides not None,
         const float[:, ::1] table not None, const float[::1] output not None,
+        const float[:, ::1] direct,
     ):
         check_pairs(offsets, antecedents, sides.shape[0])
         if sides.shape[1] != 4 * WIDTH or table.shape[1] != WIDTH or output.shape[0] != WIDTH:
             raise ValueError(f"The pair layer is {WIDTH} wide.")
         if rows.shape[0] != antecedents.shape[0] or np.asarray(rows).max(initial=0) >= len(table):
             raise ValueError("Each pair needs rows that lie within the pair table.")
+        self.direct, self.has_direct = direct, direct is not None
+        if self.has_direct and (direct.shape[0] != rows.shape[0] or direct.shape[1] != WIDTH):
+            raise ValueError("The direct input needs a line for each pair.")
         self.offsets, self.antecedents, self.rows = offsets, antecedents, rows
         self.sides, self.table, self.output = sides, table, output
 
@@ -113,6 +119,8 @@ cdef class PairLayer:
                 row = &self.table[rows[g], half]
                 for h in range(HALF):
                     hidden[h] += row[h]
+            if self.has_direct:
+                add_to(hidden, &self.direct[pair, half], HALF)
             for h in range(HALF):
                 out[half + h] = hidden[h] if hidden[h] > 0 else 0
 
@@ -129,11 +137,14 @@ cdef class PairLayer:
         return result
 
     def gradients(self, const float[::1] d_scores not None):
-        """The gradients of `sides`, `table` and `output`."""
+        """The gradients of `sides`, `table`, `output` and `direct`."""
         if d_scores.shape[0] != self.antecedents.shape[0]:
             raise ValueError("Each pair needs one gradient.")
-        result = np.zeros_like(self.sides), np.zeros_like(self.table), np.zeros_like(self.output)
-        cdef float[:, ::1] d_sides = result[0], d_table = result[1]
+        result = (
+            np.zeros_like(self.sides), np.zeros_like(self.table), np.zeros_like(self.output),
+            np.zeros((d_scores.shape[0] * self.has_direct, WIDTH), np.float32),
+        )
+        cdef float[:, ::1] d_sides = result[0], d_table = result[1], d_direct = result[3]
         cdef float[::1] d_output = result[2]
         cdef float hidden[WIDTH]
         cdef Py_ssize_t i, j, pair, g
@@ -148,6 +159,8 @@ cdef class PairLayer:
                     for h in range(WIDTH):
                         d_output[h] += d_scores[pair] * hidden[h]
                         hidden[h] = (hidden[h] > 0) * d_scores[pair] * self.output[h]
+                    if self.has_direct:
+                        add_to(&d_direct[pair, 0], hidden, WIDTH)
                     add_to(&d_sides[i, 0], hidden, WIDTH)
                     add_to(&d_sides[j, 2 * WIDTH], hidden, WIDTH)
                     for h in range(WIDTH):

@@ -2,7 +2,8 @@
 
 x_i       = [Σ embeddings of i's features, i's vectors]
 sides_i   = W₂ · relu(W₁ · x_i)                  A, U, B, V, and the score of "new"
-score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features)
+score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features
+                         + Wp · the pair's vector)
 
 A linear model beside it scores the places where a mention might start or end.
 """
@@ -33,8 +34,19 @@ CONJUNCTIONS = [
     ["persona", "turns", "other_kind"],
     ["agreeing_between", "subjects_between", "sort"],
 ]
-PARAMETERS = ("embeddings", "W1", "b1", "W2", "b2", "pair_embeddings", "output", "edge_weights")
+PARAMETERS = (
+    "embeddings",
+    "W1",
+    "b1",
+    "W2",
+    "b2",
+    "Wp",
+    "pair_embeddings",
+    "output",
+    "edge_weights",
+)
 _SIDES = 4 * PAIR_WIDTH
+_PAIR_VECTOR_SCALE = np.float32(1 / 48)
 
 
 class Scores(NamedTuple):
@@ -78,7 +90,12 @@ def build_network(
 
 
 def initial_parameters(
-    key_count: int, edge_key_count: int, vector_width: int, embedding_width: int, hidden_width: int
+    key_count: int,
+    edge_key_count: int,
+    vector_width: int,
+    pair_vector_width: int,
+    embedding_width: int,
+    hidden_width: int,
 ) -> dict[str, np.ndarray]:
     def normal(deviation: float, *shape: int) -> np.ndarray:
         return np.random.normal(0, deviation, shape)
@@ -96,6 +113,7 @@ def initial_parameters(
         "b1": np.zeros(hidden_width),
         "W2": normal(0.7 * hidden_width**-0.5, _SIDES + 1, hidden_width),
         "b2": np.zeros(_SIDES + 1),
+        "Wp": np.zeros((PAIR_WIDTH, pair_vector_width)),
         "pair_embeddings": np.zeros((conjunction_terms(CONJUNCTIONS)[1], PAIR_WIDTH)),
         "output": normal(2 * PAIR_WIDTH**-0.5, PAIR_WIDTH),
         "edge_weights": np.zeros((edge_key_count, 1)),
@@ -105,7 +123,7 @@ def initial_parameters(
 def _forward(
     model: Model, table: MentionTable, is_train: bool
 ) -> tuple[Scores, Callable[[Scores], None]]:
-    embeddings, W1, b1, W2, b2, pair_embeddings, output, _ = map(model.get_param, PARAMETERS)
+    embeddings, W1, b1, W2, b2, Wp, pair_embeddings, output, _ = map(model.get_param, PARAMETERS)
     gemm: Callable[..., np.ndarray] = model.ops.gemm
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
     width = embeddings.shape[1]
@@ -113,7 +131,7 @@ def _forward(
     rows = model.attrs["index"].find(table.features)
     if dropout:
         rows[np.random.random(rows.shape) < dropout] = -1
-    inputs = np.hstack([sum_rows(embeddings, rows), table.vectors])
+    inputs = np.hstack([sum_rows(embeddings, rows), table.vectors], dtype=np.float32)
     if dropout:
         inputs[:, :width] /= 1 - dropout
         inputs[:, width:] *= _dropout_mask(table.vectors.shape, dropout)
@@ -125,6 +143,8 @@ def _forward(
     sides = gemm(hidden, W2, trans2=True)
     sides += b2
     pairs = table.pairs
+    pair_inputs = table.pair_vectors * _PAIR_VECTOR_SCALE
+    projected = gemm(pair_inputs, Wp, trans2=True) if pair_inputs.size else None
     layer = PairLayer(
         pairs.offsets,
         pairs.antecedents,
@@ -132,12 +152,13 @@ def _forward(
         sides[:, :_SIDES].copy(),
         pair_embeddings,
         output,
+        projected,
     )
 
     edges, edge_rows = edge_scores(model, table) if is_train else (np.empty(0), np.empty(0))
 
     def backprop(d_scores: Scores) -> None:
-        d_sides, d_pair_embeddings, d_output = layer.gradients(d_scores.pairs)
+        d_sides, d_pair_embeddings, d_output, d_projected = layer.gradients(d_scores.pairs)
         d_sides = np.hstack([d_sides, d_scores.new[:, None]])
         d_hidden = gemm(d_sides, W2) * (hidden > 0) / (1 - dropout / 2)
         gradients = {
@@ -148,6 +169,8 @@ def _forward(
             "W1": gemm(d_hidden, inputs, trans1=True),
             "b1": d_hidden.sum(axis=0),
         }
+        if projected is not None:
+            gradients["Wp"] = gemm(d_projected, pair_inputs, trans1=True)
         for name, gradient in gradients.items():
             model.inc_grad(name, gradient)
         d_sums = gemm(d_hidden, W1[:, :width].copy()) / (1 - dropout)

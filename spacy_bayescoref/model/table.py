@@ -1,6 +1,6 @@
 """The mention table: all that the models see of a text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,6 +52,7 @@ class MentionTable:
     features: np.ndarray  # uint64 [mention, slot]: hashed, for the ranker; 0 for none
     vectors: np.ndarray  # float32 [mention, width], for the ranker
     edges: Edges = Edges()  # none for the user's own mentions
+    pair_vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.uint8))
 
     def __len__(self) -> int:
         return len(self.rows)

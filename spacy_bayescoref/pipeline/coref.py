@@ -150,6 +150,7 @@ class CorefComponent(TrainablePipe):
                 {"family": "ranker", "lang": self.lang},
                 keys,
                 vector_width=tables[0].vectors.shape[1],
+                pair_vector_width=tables[0].pair_vectors.shape[1],
                 embedding_width=embedding_width,
                 hidden_width=hidden_width,
             )

@@ -66,7 +66,9 @@ def _name_start(head: Token) -> int:
 def _is_first_name(token: Token) -> bool:
     """The recogniser often leaves one out."""
     is_in_name = token.dep_ == "compound" and is_name(token) and token.lower_ not in _TITLES
-    return is_in_name and token.ent_type_ in ("", "PERSON") and not lexicon().is_only_noun(token.lower)
+    return (
+        is_in_name and token.ent_type_ in ("", "PERSON") and not lexicon().is_only_noun(token.lower)
+    )
 
 
 def _ends_core(token: Token, head: Token) -> bool:
