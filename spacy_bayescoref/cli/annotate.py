@@ -54,9 +54,12 @@ def parse(
         docs = iter(nlp.pipe(texts, disable=ours))
         for document in batch:
             if document.doc is not None and is_parsed(document):
-                yield document, without_chains(document.doc, nlp.vocab)
+                doc = without_chains(document.doc, nlp.vocab)
             else:
-                yield document, _with_line_ends(next(docs), document.text)
+                doc = _with_line_ends(next(docs), document.text)
+            if document.date:
+                doc.user_data["date"] = document.date
+            yield document, doc
 
 
 def resolve_parsed(nlp: "Language", parsed: Iterable[Result]) -> Iterator[Result]:

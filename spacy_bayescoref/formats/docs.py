@@ -74,6 +74,7 @@ def set_gold(doc: Doc, document: Document) -> Doc:
 def document_from_doc(doc: Doc, default_id: str = "", spans_prefix: str = SPANS_PREFIX) -> Document:
     """The text and chains of a `Doc`, whether `set_gold`, a pipeline or the user wrote them."""
     document = Document(str(doc.user_data.get("id", default_id)), doc.text, doc=doc)
+    document.date = str(doc.user_data.get("date") or "") or None
     mentions = doc.spans.get(MENTIONS_KEY)
     attrs = {} if mentions is None else mentions.attrs
     if attrs.get("gold_version", 1) > _GOLD_VERSION:
@@ -105,7 +106,8 @@ def to_docbin(results: Iterable[tuple[Document, Doc]]) -> DocBin:
     for document, doc in results:
         # What components leave in `user_data`, such as a transformer's states, is not stored.
         own = {} if document.doc is None else document.doc.user_data
-        doc.user_data = {**own, "id": document.id}
+        date = {"date": document.date} if document.date else {}
+        doc.user_data = {**date, **own, "id": document.id}
         docbin.add(doc)
     return docbin
 

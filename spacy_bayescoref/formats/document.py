@@ -43,6 +43,8 @@ class Document:
     table: Table | None = None
     # The Doc as it was stored in a DocBin.
     doc: "Doc | None" = field(default=None, compare=False)
+    # When the text was written, as its record's "date" gives it, unchecked.
+    date: str | None = None
 
 
 class LineError(BayescorefError):

@@ -63,7 +63,7 @@ def _read_record(record: dict[str, Any], name: str, number: int, text_field: str
         (text + doc_id).encode()
     except UnicodeEncodeError:
         raise LineError(number, "half of a surrogate pair is escaped; mend or remove it") from None
-    return Document(doc_id, text)
+    return Document(doc_id, text, date=str(fields.get("date") or "").strip() or None)
 
 
 def _read_chains(record: dict[str, Any], length: int, number: int) -> list[list[Offsets]] | None:

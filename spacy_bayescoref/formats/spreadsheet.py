@@ -24,7 +24,6 @@ def read_csv(text: str, name: str, text_column: str = "text") -> Iterator[Docume
     csv.field_size_limit(2**31 - 1)
     delimiter, header_row, header = _find_header(text, text_column)
     text_index = header.index(text_column.strip().casefold())
-    id_index = header.index("id") if "id" in header else None
     rows = _reader(text, delimiter, strict=True)
     line = 1
     try:
@@ -38,8 +37,9 @@ def read_csv(text: str, name: str, text_column: str = "text") -> Iterator[Docume
                     f"put a text that holds {delimiter!r} or a line end in double quotes",
                 )
             else:
-                own_id = row[id_index].strip() if id_index is not None and row[id_index:] else ""
-                yield Document(own_id or f"{name}:{line}", row[text_index])
+                cells = dict(zip(header, map(str.strip, row), strict=False))
+                doc_id = cells.get("id") or f"{name}:{line}"
+                yield Document(doc_id, row[text_index], date=cells.get("date") or None)
             line = rows.line_num + 1
     except csv.Error as error:
         raise LineError(

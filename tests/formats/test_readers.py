@@ -160,6 +160,17 @@ def test_spreadsheets_as_people_save_them(read, content):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "text,Date\na, 2009-04-24\nb,\n"),
+        ("a.jsonl", '{"text": "a", "Date": "2009-04-24"}\n{"text": "b", "date": null}'),
+    ],
+)
+def test_a_record_may_give_its_date(read, name, content):
+    assert [document.date for document in read(name, content)] == ["2009-04-24", None]
+
+
 def test_a_single_column_is_not_split(read):
     assert [d.text for d in read("a.csv", 'text\nHi, Jo\n"a\nb"\n')] == ["Hi, Jo", "a\nb"]
 
