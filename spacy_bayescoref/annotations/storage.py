@@ -119,11 +119,12 @@ def _set_groups(
         del doc.spans[key]
     for number, chain in enumerate(chains, 1):
         doc.spans[f"{spans_prefix}_{number}"] = chain
-    attrs = {"prefix": spans_prefix, "tokens": _tokenization(doc)}
+    attrs = {"prefix": spans_prefix, "tokens": tokenization(doc)}
     doc.spans[MENTIONS_KEY] = SpanGroup(doc, name=MENTIONS_KEY, spans=mentions, attrs=attrs)
 
 
-def _tokenization(doc: Doc) -> int:
+def tokenization(doc: Doc) -> int:
+    """A checksum of where the tokens start."""
     return zlib.crc32(doc.to_array(IDX).tobytes())
 
 
@@ -162,7 +163,7 @@ def _by_characters(doc: Doc, group: SpanGroup) -> Iterator[Span]:
 
 
 def _is_fresh(doc: Doc) -> bool:
-    return _attrs(doc).get("tokens") == _tokenization(doc)
+    return _attrs(doc).get("tokens") == tokenization(doc)
 
 
 def read_mentions(doc: Doc) -> list[Stored]:
@@ -202,11 +203,9 @@ def repair_spans(doc: Doc) -> Doc:
     """
     spans_prefix, chains = current_prefix(doc), read_chains(doc)
     for key, group in list(doc.spans.items()):
-        spans = list(
-            {
-                (span.start, span.end, span.label): span for span in _by_characters(doc, group)
-            }.values()
-        )
+        spans = list(_by_characters(doc, group))
+        if key == MENTIONS_KEY:
+            spans = list({(span.start, span.end): span for span in spans}.values())
         doc.spans[key] = SpanGroup(doc, name=group.name, attrs=group.attrs, spans=spans)
     if MENTIONS_KEY in doc.spans:
         attrs = _attrs(doc)
