@@ -1,0 +1,1 @@
+"""Open triples, template frames, and the graph that they make. English only."""
