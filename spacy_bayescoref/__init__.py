@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from .annotations.rewriting import resolve_text as resolve_text
     from .annotations.storage import repair_spans as repair_spans
     from .errors import BayescorefError as BayescorefError
+    from .extraction.collecting import build_graph as build_graph
+    from .extraction.exports import write_graph as write_graph
+    from .extraction.growth import grow_kb as grow_kb
     from .linking import Store as Store
     from .linking import build_kb as build_kb
     from .viewer import render as render
@@ -21,6 +24,9 @@ _MODULES = {
     "Chain": "annotations.chain",
     "Store": "linking",
     "build_kb": "linking",
+    "build_graph": "extraction.collecting",
+    "grow_kb": "extraction.growth",
+    "write_graph": "extraction.exports",
     "register_extensions": "annotations",
     "render": "viewer",
     "repair_spans": "annotations.storage",

@@ -128,3 +128,36 @@ def make_empty_kb() -> Callable:
     from .linking.spacy_kb import empty_kb
 
     return empty_kb
+
+
+@Language.factory(
+    "bayescoref_triples",
+    default_config={
+        "templates": None,
+        "date": None,
+        "scorer": {"@scorers": "bayescoref.triples_scorer.v1"},
+    },
+    requires=["token.tag", "token.dep", "token.head", "token.lemma", "doc.ents"],
+    assigns=["doc.spans", "doc._.triples", "doc._.frames"],
+    default_score_weights={"triples_f": 1.0, "triples_p": 0.0, "triples_r": 0.0},
+)
+def make_triples(
+    nlp: Language,
+    name: str,
+    templates: str | Path | None,
+    date: str | None,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.triples import TriplesComponent
+
+    component = TriplesComponent(nlp.vocab, name, date, scorer)
+    if templates is not None:
+        component.load(templates, may_be_restored=_is_from_config(nlp, name))
+    return component
+
+
+@registry.scorers("bayescoref.triples_scorer.v1")
+def make_triples_scorer() -> Callable:
+    from .extraction.scoring import score_triples
+
+    return score_triples

@@ -34,9 +34,23 @@ def get_prob(span: Span) -> float | None:
     return found[1].note.prob if found else None
 
 
+def get_triples(doc: Doc) -> list:
+    from ..extraction.results import read_triples
+
+    return read_triples(doc)
+
+
+def get_frames(doc: Doc) -> list:
+    from ..extraction.results import read_frames
+
+    return read_frames(doc)
+
+
 GETTERS: list[tuple[Any, str, Callable]] = [
     (Doc, "coref_chains", get_chains),
     (Doc, "coref_resolved", get_resolved),
+    (Doc, "triples", get_triples),
+    (Doc, "frames", get_frames),
     (Span, "coref_chain", get_span_chain),
     (Span, "coref_prob", get_prob),
     (Span, "link_prob", get_link_prob),
