@@ -54,6 +54,35 @@ def make_coref(
     return component
 
 
+@Language.factory(
+    "bayescoref_zh_nominal",
+    default_config={
+        "model": "default",
+        "mentions_key": None,
+        "spans_prefix": "coref_clusters",
+        "scorer": {"@scorers": "bayescoref.coref_scorer.v1"},
+    },
+    requires=["token.tag", "token.dep", "token.head"],
+    assigns=["doc.spans", "doc._.coref_chains", "span._.coref_chain", "span._.coref_prob"],
+    default_score_weights={"coref_conll_f": 1.0},
+)
+def make_zh_nominal(
+    nlp: Language,
+    name: str,
+    model: str,
+    mentions_key: str | None,
+    spans_prefix: str,
+    scorer: Callable | None,
+) -> Any:
+    from .pipeline.coref import Settings
+    from .pipeline.zh_nominal import NominalComponent
+
+    settings = Settings(mentions_key, spans_prefix, "ontonotes", sweeps=24, seed=0)
+    component = NominalComponent(nlp.vocab, name, nlp.lang or "", settings, scorer)
+    component.load(model, may_be_restored=_is_from_config(nlp, name))
+    return component
+
+
 def _is_from_config(nlp: Language, name: str) -> bool:
     """True under `spacy.load`, false under `add_pipe`. The public `nlp.config` cannot tell: it
     lists only the components that are already built."""
