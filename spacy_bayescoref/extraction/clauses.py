@@ -218,6 +218,8 @@ def _add_obliques(tree: Tree, clause: Clause, words: list[int], verb: int) -> No
             elif dep in ("prep", "pcomp") and tree.tags[child] in ("IN", "TO"):
                 if noun is None:
                     pending.append([*words, child])
+                elif child < noun:  # "due to"
+                    words = [*words, child]
                 elif not tree.is_time(noun):
                     pending.append([child])
             elif dep == "pcomp" and noun is None and tree.is_verb(child) and last > verb:
@@ -232,6 +234,7 @@ def _place_oblique(tree: Tree, clause: Clause, oblique: Oblique) -> None:
     preposition, noun = oblique.words[-1], oblique.object.head
     word = tree.words[preposition]
     is_dated = tree.is_time(noun) and (word in WORDS["when"] or word in WORDS["bound"])
+    is_dated &= word != "to" or clause.time is not None  # "sentenced to two years"
     if is_dated or word in WORDS["sequence"] and preposition < clause.verb:
         start, end = tree.phrase(noun, whole=True, before=oblique.object.before)
         if noun > preposition and word not in ("in", "on", "at"):

@@ -9,8 +9,7 @@ from .tree import PLACES, Bounds, Tree
 from .verbal import TITLES, role_readings, word
 from .words import WORDS, noun_class
 
-RELIABILITY = {"apposition": 0.75, "title": 0.8, "possessive": 0.8, "location": 0.85}
-_EMPLOYERS = {"ORG", "GPE"}
+RELIABILITY = {"apposition": 0.65, "title": 0.9, "possessive": 0.85, "location": 0.85}
 
 
 class NounRules:
@@ -35,9 +34,11 @@ class NounRules:
             return
         before = tree.left_edge(second)
         if tree.ents[first] in PLACES and tree.ents[second] == "GPE":
-            is_list = tree.deps[first] in ("conj", "appos") or tree.child(second, ("conj", "cc"))
+            is_list = tree.deps[first] in ("conj", "appos") or tree.child(
+                second, ("conj", "cc", "appos")
+            )
             if not is_list and tree.words[before - 1] == ",":
-                end = Part("object", *tree.phrase(second))
+                end = Part("object", tree.name_start(second), second + 1)
                 yield self._triple(
                     "location", first, tree.phrase(first), [word(before - 1, "in")], end
                 )
@@ -49,6 +50,9 @@ class NounRules:
             "appos", "conj", "ROOT"
         ):  # fmt: skip
             return  # Two names, or a list.
+        is_bare = tree.child(description.head, ("det", "poss", "prep")) is None
+        if is_bare and (not tree.is_name(name.head) or tree.words[before - 1] in "(["):
+            return  # A list again, or a gloss.
         is_plural = tree.tags[description.head] in ("NNS", "NNPS")
         subjects = split(tree, name) if is_plural else [tree.phrase(name.head, before=name.before)]
         heads = [first] if description.head == first else tree.conjuncts(second)[0]
@@ -88,7 +92,9 @@ class NounRules:
             "title", head, subject, [word(role, "is")], Part("description", first, start)
         )
         employer = next((i for i in range(role - 1, first - 1, -1) if tree.ents[i]), None)
-        if employer is not None and tree.ents[employer] in _EMPLOYERS:
+        # A country has a president, but a "US actor" is no actor of the US.
+        employers = ("ORG", "GPE") if self._is_title(role) else ("ORG",)
+        if employer is not None and tree.ents[employer] in employers:
             opening = tree.name_start(employer)
             after = employer + 1 + (tree.tags[employer + 1] == "POS")
             end = Part("object", opening, employer + (tree.tags[employer] != "POS"))

@@ -12,10 +12,10 @@ from .words import WORDS
 
 # How often a triple is right, by where its subject was found. See docs/extraction.md.
 RELIABILITY = {
-    "own": 0.85, "shared": 0.75, "relative": 0.75, "participle": 0.65, "control": 0.65,
-    "dangling": 0.4,
+    "own": 0.85, "shared": 0.65, "relative": 0.8, "participle": 0.7, "control": 0.65,
+    "dangling": 0.45,
 }  # fmt: skip
-_OF_PREPOSITION = 0.9  # The parser attaches prepositions less surely than objects.
+_OF_PREPOSITION = 0.85  # The parser attaches prepositions less surely than objects.
 _LONGEST_THEME = 6
 TITLES = WORD_CLASSES["title"]
 _ROLE_PREPOSITIONS = {"of", "for", "at", "in", "to", "from", "with", "on"}

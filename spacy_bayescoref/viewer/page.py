@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from ..errors import BayescorefError
 from .text import COLOURS, Mark, marked_text
+from .triples import triples_section
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -27,7 +28,7 @@ class Html(str):
     """A whole page. A notebook shows it in a frame, which keeps its styles and script apart."""
 
     def _repr_html_(self) -> str:
-        height = min(600, 260 + 32 * self.count("<li "))
+        height = min(600, 260 + 32 * (self.count("<li ") + self.count("</tr>")))
         return (
             '<iframe title="Coreference chains" '
             'sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
@@ -87,7 +88,7 @@ def _entities(doc: "Doc") -> list[_Entity]:
     from ..annotations import register_extensions
 
     if "coref_mentions" not in doc.spans and not any(
-        key.startswith(("coref_clusters_", "entity_links")) for key in doc.spans
+        key.startswith(("coref_clusters_", "entity_links", "triples")) for key in doc.spans
     ):
         raise BayescorefError("this Doc is not resolved; run nlp.add_pipe('bayescoref') first")
     register_extensions()
@@ -123,7 +124,8 @@ def _article(doc: "Doc", title: str, number: int, kb_url: str | None) -> str:
     return (
         f'<article id="d{number}">{heading}\n<nav aria-label="Entities"><h2>{count}</h2>'
         f'{search if len(numbered) > 12 else ""}<ol lang="{lang}">\n{items}</ol></nav>\n'
-        f'<div class="text" lang="{lang}">{marked_text(doc.text, marks)}</div></article>\n'
+        f'<div class="text" lang="{lang}">{marked_text(doc.text, marks)}</div>'
+        f"{triples_section(doc, {(m.start, m.end): m.chain for m in marks})}</article>\n"
     )
 
 
