@@ -6,6 +6,9 @@ It needs en_core_web_lg, for its vectors, and PyYAML.
 """
 
 import argparse
+import gzip
+import json
+import re
 import tarfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -17,7 +20,7 @@ from spacy.strings import get_string_id
 
 from spacy_bayescoref.model.archive import Archive
 
-WORD_COUNT = 36_000
+WORD_COUNT = 32_000
 VECTOR_WIDTH = 40
 LEAST_BIRTHS = 300
 CLASSES = ["person", "organisation", "place", "time", "event", "thing", "animal"]
@@ -44,11 +47,14 @@ PLACE_ROOTS = {
 }
 
 
-def members(archive: Path, suffix: str):
+def members(archive: Path, suffix: str | tuple[str, ...]):
     with tarfile.open(archive) as tar:
         for member in tar:
             if member.name.endswith(suffix):
-                yield Path(member.name).stem, tar.extractfile(member).read().decode()
+                yield (
+                    Path(member.name).stem,
+                    tar.extractfile(member).read().decode(errors="replace"),
+                )
 
 
 def wordnet_senses(archive: Path) -> dict[str, Counter]:
@@ -88,15 +94,26 @@ def births(archive: Path) -> tuple[Counter, Counter]:
     return female, total
 
 
-def frequent_words(vocab) -> dict[str, np.ndarray]:
+def spellings(data: Path) -> Counter:
+    """How often each word stands in the unlabelled text and in Wikipedia's openings."""
+    archives = sorted((data / "en/unlabelled").glob("*.tar.xz"))
+    texts = [text for archive in archives for _, text in members(archive, (".txt", ".csv"))]
+    with gzip.open(data / "linking/kb/kb-00.jsonl.gz", "rt", encoding="utf8") as lines:
+        texts += [json.loads(line).get("description", "") for line in lines]
+    return Counter(word for text in texts for word in re.findall(r"[A-Za-z]+", text))
+
+
+def frequent_words(vocab, counts: Counter) -> dict[str, np.ndarray]:
     """Lower-cased words, with the vector of their commonest spelling."""
     words = {}
-    for key, row in sorted(vocab.vectors.key2row.items(), key=lambda item: item[1]):
-        word = vocab.strings[key].lower()
-        if word.replace("'", "").replace(".", "").isalpha() and word.isascii():
-            words.setdefault(word, vocab.vectors.data[row])
-        if len(words) == WORD_COUNT:
-            break
+    for word, _ in counts.most_common():
+        if len(words) < WORD_COUNT and vocab.has_vector(word):
+            is_also_lower = 4 * counts[word.lower()] > counts[word] and vocab.has_vector(
+                word.lower()
+            )
+            words.setdefault(
+                word.lower(), vocab.get_vector(word.lower() if is_also_lower else word)
+            )
     return words
 
 
@@ -124,7 +141,7 @@ def main() -> None:
     args = parser.parse_args()
     senses = wordnet_senses(args.data / "en/lexicons/oewn-nouns.tar.xz")
     female, total = births(args.data / "en/lexicons/ssa-names.tar.xz")
-    frequent = frequent_words(spacy.load("en_core_web_lg", enable=[]).vocab)
+    frequent = frequent_words(spacy.load("en_core_web_lg", enable=[]).vocab, spellings(args.data))
 
     full = np.array(list(frequent.values()))
     full /= np.linalg.norm(full, axis=1, keepdims=True)
@@ -132,7 +149,11 @@ def main() -> None:
     variances, axes = np.linalg.eigh(full.T @ full / len(full))
     whitened = (full @ axes / np.sqrt(variances))[:, ::-1]
 
-    rare_nouns = [word for word, found in senses.items() if set(found) & {"person", "animal"}]
+    rare_nouns = [
+        word
+        for word, found in senses.items()
+        if set(found) & {"person", "animal", "place", "organisation"}
+    ]
     names = [name for name, count in total.items() if count >= LEAST_BIRTHS]
     extra = [
         word for word in rare_nouns if word.isalpha() and word[-1] != "s" and word[-3:] != "men"

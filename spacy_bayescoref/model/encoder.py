@@ -19,7 +19,7 @@ from .table import MentionTable
 WINDOW = 350  # word pieces
 LEFT_CONTEXT = 48
 _AVERAGED_LAYERS = 3
-_CPU_BATCH, _GPU_BATCH = 1, 32  # windows; on a CPU, more only spills out of the cache
+_CPU_BATCH, _GPU_BATCH = 2, 32  # windows
 
 
 class Window(NamedTuple):
@@ -52,6 +52,8 @@ class Encoder:
             use_safetensors=True,
             dtype=_fastest_dtype(device),
         ).to(device)
+        if device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_vnni"):
+            _use_8_bits(self.model)
         self.width = self.model.config.hidden_size
         self.head_count = layers * self.model.config.num_attention_heads
 
@@ -97,7 +99,7 @@ class Encoder:
     def _run(self, ids: list[int]) -> Iterator[tuple[Window, torch.Tensor, list[torch.Tensor]]]:
         """Each window, its states, and each layer's attention."""
         tokenizer, every = self.tokenizer, list(windows(len(ids)))
-        size = _CPU_BATCH * torch.get_num_threads() if self.device.type == "cpu" else _GPU_BATCH
+        size = _CPU_BATCH if self.device.type == "cpu" else _GPU_BATCH
         for first in range(0, len(every), size):
             batch = every[first : first + size]
             lines = [
@@ -113,6 +115,35 @@ class Encoder:
             hidden = torch.stack(output.hidden_states[-_AVERAGED_LAYERS:]).mean(0).clamp(-2, 2)
             for row, window in enumerate(batch):
                 yield window, hidden[row], [layer[row] for layer in output.attentions]
+
+
+class _Int8Linear(torch.nn.Module):
+    """A linear layer on 8-bit integers, with a scale for each token and for each output."""
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        weight, steps = _to_8_bits(layer.weight.detach().float())
+        self.weight, self.steps, self.bias = weight.T.contiguous(), steps.T, layer.bias.detach()
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rounded, steps = _to_8_bits(inputs.flatten(0, -2))
+        product = torch._int_mm(rounded, self.weight).to(inputs.dtype).mul_(steps)
+        return torch.addcmul(self.bias, product, self.steps.to(inputs.dtype)).unflatten(
+            0, inputs.shape[:-1]
+        )
+
+
+def _to_8_bits(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    steps = rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 126
+    return (rows / steps).round_().to(torch.int8), steps
+
+
+def _use_8_bits(model: torch.nn.Module) -> None:
+    for parent in list(model.modules()):
+        for name, child in parent.named_children():
+            # Attention's own projections stay exact: the pairs' features come from them.
+            if isinstance(child, torch.nn.Linear) and name not in ("query", "key"):
+                setattr(parent, name, _Int8Linear(child))
 
 
 def load_encoder(name: str, layers: int) -> Encoder:

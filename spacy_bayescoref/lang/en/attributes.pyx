@@ -163,7 +163,10 @@ cdef float name_classes(const Token* t, const Phrase* phrase, float* classes) no
     classes[PLACE] += 0.04
     classes[THING] += 0.08
     if is_named(head) or head.entity == TIME_ENTITY:
-        classes[head.entity - PERSON_ENTITY] += 1.0 if head.entity == ORG_ENTITY else 1.5
+        # The recogniser takes many an unknown firm, such as "Halden Freight", for a person.
+        trust = 0.4 if head.entity == PERSON_ENTITY and ends_in_noun and given.log_births < 9 else 1.5
+        classes[head.entity - PERSON_ENTITY] += 1.0 if head.entity == ORG_ENTITY else trust
+        classes[ORG] += 0.3 * (trust < 1)
     elif head.entity == NORP_ENTITY:
         classes[PERSON] += 1
     if given.log_births and not determined:

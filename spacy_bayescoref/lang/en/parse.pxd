@@ -78,6 +78,9 @@ cdef enum:
     DEFINED_TERM = 1 << 23  # inside `(NWA)` or `(the "Buyer")`
     GENERATION = 1 << 24
     APOSTROPHE = 1 << 25
+    NAME_PREFIX = 1 << 26
+    WEATHER = 1 << 27
+    FILLER = 1 << 28
 
 cdef enum:
     NO_ENTITY, PERSON_ENTITY, ORG_ENTITY, PLACE_ENTITY, TIME_ENTITY, EVENT_ENTITY, THING_ENTITY

@@ -22,7 +22,7 @@ FLAGS = {
     "demonstrative": DEMONSTRATIVE, "quantifier": QUANTIFIER, "contrast": CONTRAST,
     "speech": SPEECH, "copula": COPULA, "quote": QUOTE, "opening": OPENING, "closing": CLOSING,
     "comma": COMMA, "colon": COLON, "markup": MARKUP, "generation": GENERATION,
-    "apostrophe": APOSTROPHE,
+    "apostrophe": APOSTROPHE, "name_prefix": NAME_PREFIX, "weather": WEATHER, "filler": FILLER,
 }
 _TAGS = {
     NN: "NN", NNS: "NNS", NNP: "NNP", NNPS: "NNPS", PRP: "PRP PRP$", DT: "DT PDT", CD: "CD $",

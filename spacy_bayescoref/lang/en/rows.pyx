@@ -123,9 +123,15 @@ cdef void fill_grammar(const Token* t, const Phrase* phrase, Mention* row) noexc
 
 
 cdef bint is_expletive(const Token* t, int i) noexcept nogil:
-    """As in "it is hard to say"."""
+    """As in "it is hard to say" and "it was raining"."""
     cdef const Token* verb = &t[t[i].head]
-    return t[i].paradigm == IT and t[i].dep & NSUBJ and verb.flags & COPULA and verb.child_deps & (XCOMP | CCOMP)
+    if t[i].paradigm != IT or not t[i].dep & NSUBJ:
+        return False
+    if verb.flags & WEATHER or t[child_with(t, t[i].head, ACOMP | ATTR)].flags & WEATHER:
+        return True
+    return (verb.flags & COPULA or verb.tag & JJ) and verb.child_deps & (XCOMP | CCOMP) and (
+        t[child_with(t, t[i].head, XCOMP | CCOMP)].left > i
+    )
 
 
 cdef int verb_above(const Token* t, int i) noexcept nogil:
@@ -215,9 +221,13 @@ cdef void fill_keys(const Token* t, const Phrase* phrase, const Phrase* aside, M
         elif child > phrase.head and t[child].dep & (PREP | NUMMOD):
             i = child_with(t, child, POBJ) if t[child].dep & PREP else child
             row.tail_key = combine(row.tail_key, t[i].lower)
+            if i == child:  # "Tab 3"
+                row.core_key = combine(row.core_key, t[i].lower)
             if t[child].lower == OF or i == child:
                 add_word(row, &t[i])
         child = t[child].next_sibling
+    if phrase.core_start > phrase.start and t[phrase.core_start - 1].tag & CD and phrase.is_name:
+        row.core_key = combine(row.core_key, t[phrase.core_start - 1].lower)
     for i in range(phrase.head, min(phrase.head + 3, phrase.end)):
         if phrase.is_name and t[i].flags & GENERATION:
             row.modifier_key = t[i].suffix
@@ -260,11 +270,18 @@ cdef void fill_name(
     if capitals < 2 and t[name.head].facts.is_noun and t[name.start].tag & DT or t[name.head].flags & TITLE and first == name.head:
         return
     row.prominence = 20 + 2 * min(name.core_end - first, 4) + (first > name.core_start and first == name.head)
-    row.name_key = t[name.head].lower if is_person else t[first].lower
+    row.name_key = t[name.head].lower if is_person else leading_word(t, first, name.core_end)
     if is_person and first < name.head:
         row.given_key = t[first].lower
     if is_person and name == phrase:
         row.persona = row.core_key
+
+
+cdef uint64_t leading_word(const Token* t, int first, int end) noexcept nogil:
+    """What a firm is called for short. "United" or "New" would say too little."""
+    if t[first].flags & (CONTRAST | NAME_PREFIX) and first + 1 < end:
+        return combine(t[first].lower, t[first + 1].lower)
+    return t[first].lower
 
 
 cdef int find_partner(const Token* t, const Mention* rows, Py_ssize_t m) noexcept nogil:

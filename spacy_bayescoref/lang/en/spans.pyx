@@ -77,7 +77,7 @@ cdef bint is_head(const Token* t, int i, bint relatives) noexcept nogil:
     cdef const Token* parent = &t[token.head]
     if i < 0 or token.tag & (BLANK | PUNCTUATION | HYPHEN | POS):
         return False
-    if token.flags & DEFINED_TERM:
+    if token.flags & DEFINED_TERM or token.flags & FILLER and not is_named(token):
         return False
     if token.tag & WH or token.paradigm >= WHO:
         return relatives and token.paradigm >= 0 and in_relative_clause(t, i)
