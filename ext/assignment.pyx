@@ -25,7 +25,6 @@ cdef class Sampler:
     cdef Salience s
     cdef bint is_salient
     cdef object kept_alive
-    cdef readonly double start_score  # see `place_all`
     cdef readonly object buckets  # each item's salience in the last sweep
 
     def __cinit__(
@@ -53,7 +52,7 @@ cdef class Sampler:
                 raise ValueError("The start must give each item itself or an earlier item.")
             if 0 < most_clusters < (leaders == items).sum():
                 raise ValueError("The start has more clusters than the mixture allows.")
-            self.start_score = place_all(&self.m, &start[0])
+            place_all(&self.m, &start[0])
 
     def __dealloc__(self):
         close_mixture(&self.m)
@@ -71,6 +70,15 @@ cdef class Sampler:
                 sweep(&self.m, &self.s if self.is_salient else NULL, &buckets[0])
                 write_leaders(&self.m, &leaders[k, 0], &scratch[0])
         return samples
+
+    def log_score(self):
+        """log [prior(z) · Π_clusters F / Π_items F] as it stands, less conflicts and salience."""
+        cdef int32_t[:, ::1] leaders = np.empty((2, self.m.count), np.int32)
+        if self.m.count and self.m.labels[0] < 0:
+            raise ValueError("Nothing is placed yet: give a start, or run a sweep.")
+        write_leaders(&self.m, &leaders[0, 0], &leaders[1, 0])
+        take_all_out(&self.m)
+        return place_all(&self.m, &leaders[0, 0])
 
 
 cdef int sweep(Mixture* m, Salience* s, uint8_t* buckets) except -1 nogil:

@@ -229,6 +229,12 @@ cdef inline double place_all(Mixture* m, const int32_t* leaders) except? -1 nogi
     return total
 
 
+cdef inline void take_all_out(Mixture* m) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(m.count):
+        take_out(m, i)
+
+
 cdef inline void write_leaders(const Mixture* m, int32_t* leaders, int32_t* scratch) noexcept nogil:
     """For each item, the first item of its cluster."""
     cdef Py_ssize_t i

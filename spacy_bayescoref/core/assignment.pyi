@@ -5,7 +5,6 @@ from ..model.factors import Factors
 SALIENCE_BUCKETS: tuple[str, ...]
 
 class Sampler:
-    start_score: float
     buckets: np.ndarray
     def __init__(
         self,
@@ -24,3 +23,4 @@ class Sampler:
         start: np.ndarray | None = None,
     ) -> None: ...
     def sweeps(self, count: int) -> np.ndarray: ...
+    def log_score(self) -> float: ...

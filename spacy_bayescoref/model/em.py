@@ -2,6 +2,10 @@
 
 The objective is Σ_mentions log Σ_options ψ(option), plus the log of each table's Dirichlet prior,
 which is centred on a lift of 1. No iteration lowers it.
+
+A product of lifts is a probability only if their outcomes are independent; if not, EM drifts to
+where they overlap. Such tables can be fitted as `shared` instead: their product is normalised over
+each mention's options, so it is learned only through what it predicts of the rest of ψ.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -66,13 +70,27 @@ class _Table:
         return self.strength * float(self.chances @ np.log(self.lifts))
 
     def arrays(self, name: str, share: float) -> dict[str, np.ndarray]:
-        # A condition with no kept cell has only its rest, whose lift is 1.
-        stored = np.bincount(self.condition)[self.condition] > 1
+        stored = (np.bincount(self.condition)[self.condition] > 1) | ~np.isclose(self.lifts, 1)
         return {
             f"{name}.keys": self.keys[stored],
             f"{name}.log_lifts": np.log(self.lifts[stored]).astype(np.float16),
             f"{name}.share": np.array(share),
         }
+
+
+class _SharedTable(_Table):
+    """A factor of a Luce choice model, with a gamma prior on each lift."""
+
+    def reweigh(self, posterior: np.ndarray, prior: np.ndarray) -> None:
+        """A minorise-maximise step: scale each lift by its count over its predicted count."""
+        counts, predicted = (
+            np.bincount(self.slots, shares[self.options], len(self.keys))
+            for shares in (posterior, prior)
+        )
+        self.lifts = (counts + self.strength) / (predicted / self.lifts + self.strength)
+
+    def log_prior(self) -> float:
+        return self.strength * float((np.log(self.lifts) - self.lifts + 1).sum())
 
 
 def _joined(documents: list) -> list[np.ndarray]:
@@ -91,27 +109,36 @@ def fit_lifts(
     documents: Sequence[Choices],
     terms: Terms,
     *,
+    shared: Sequence[str] = (),
     smoothing: Mapping[str, Smoothing] | None = None,
     iterations: int = 10,
     report: Report | None = None,
 ) -> Lifts:
-    """`report` is given each iteration's number and its objective for each mention."""
+    """`report` is given each iteration's number and its objective for each mention.
+
+    The terms of the result are `terms`, and one for each of the `shared` tables.
+    """
     is_new = ~np.concatenate([document.is_link for document in documents])
     mention = np.cumsum(is_new) - 1
     weights = np.concatenate([document.weights for document in documents])
     background = np.concatenate(
         [np.ones_like(d.is_link) if d.background is None else d.background for d in documents]
     )
+    every_term = [*terms, *([name] for name in shared)]
     tables = {
-        name: _Table(
+        name: (_SharedTable if name in shared else _Table)(
             [document.tables[name] for document in documents],
             background,
             (smoothing or {}).get(name, Smoothing()),
         )
-        for term in terms
+        for term in every_term
         for name in term
     }
-    shares = {name: 1 / len(term) for term in terms for name in term}
+    shares = {name: 1 / len(term) for term in every_term for name in term}
+    rivalry = np.ones(len(mention))  # the product of the shared tables
+
+    def normalised(values: np.ndarray) -> np.ndarray:
+        return values / np.bincount(mention, values)[mention]
 
     def mixed(term: Sequence[str]) -> np.ndarray:
         if len(term) == 1:
@@ -122,7 +149,12 @@ def fit_lifts(
     totals = np.bincount(mention, psi)
     for iteration in range(1, iterations + 1):
         posterior = psi / totals[mention]
-        psi = weights.astype(np.float64)
+        for table in tables.values():
+            if isinstance(table, _SharedTable):
+                others = rivalry / table.option_lifts()
+                table.reweigh(posterior, normalised(rivalry))
+                rivalry = others * table.option_lifts()
+        psi = weights * (normalised(rivalry) if shared else rivalry)
         for term in terms:
             scaled = posterior / mixed(term) if len(term) > 1 else None
             for name in term:
@@ -139,4 +171,4 @@ def fit_lifts(
     arrays: dict[str, np.ndarray] = {}
     for name, table in tables.items():
         arrays |= table.arrays(name, shares[name])
-    return Lifts(terms, arrays)
+    return Lifts(every_term, arrays)

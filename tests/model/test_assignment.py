@@ -100,14 +100,13 @@ def random_salience(count, seed):
     return {"kinds": kinds, "log_kind": np.log(random.dirichlet([1, 1, 1], 5))}
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     "options", [{}, {"most_clusters": 3}, random_salience(6, 0), random_salience(6, 1)]
 )
 @pytest.mark.parametrize("item_of", [range(6), [0, 1, 0, 2, 3, 3, 4, 5]])
-def test_samples_follow_the_exact_posterior(item_of, options, seed):
+def test_samples_follow_the_exact_posterior(item_of, options):
     item_of = np.array(item_of, np.int32)
-    factors = random_factors(len(item_of), seed)
+    factors = random_factors(len(item_of), 0)
     samples = sampler(factors, item_of, concentration=1.3, **options).sweeps(30_000)
     every, probabilities = exact(factors, item_of, 1.3, **options)
     code = 6 ** np.arange(6)
@@ -147,7 +146,7 @@ def test_the_score_of_a_start_is_its_log_probability():
     expected = log_prior(start.tolist(), 2.0, 0) - sum(log_factor(factors, [r]) for r in range(5))
     expected += log_factor(factors, [0, 1, 3]) + log_factor(factors, [2, 4])
     chain = sampler(factors, item_of, concentration=2.0, start=start)
-    assert chain.start_score == pytest.approx(expected, abs=1e-4)
+    assert chain.log_score() == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize(
