@@ -85,8 +85,9 @@ def context_fit(
     """Compare each pair (mention, entity), leaving out the mention's own terms.
 
     A mention is `text[start:end]`. An entity's terms are those of its name, 0, and the rest.
-    The columns are the IDF cosine in three windows around the mention, the widest first, then the
-    IDF of the name's terms that the widest window has, that it lacks, and that the second has.
+    The columns are the IDF cosine in three windows around the mention, the widest first; the
+    IDF of the name's terms that the widest window has, that it lacks, and that the second has;
+    and the second cosine's numerator.
     """
     cdef Py_ssize_t n = len(text), pair, k, start, end
     if len(idf) == 0 or len(starts) != len(ends) or len(mentions) != len(entities):
@@ -108,7 +109,7 @@ def context_fit(
     cdef float[::1] text_idf = np.take(idf, np.asarray(text) % len(idf))
     cdef float[::1] term_idf = np.take(idf, np.asarray(terms) % len(idf))
     cdef int32_t[:, ::1] counts = np.zeros((WINDOWS + 1, distinct), np.int32)
-    result = np.zeros((len(mentions), WINDOWS + 3), np.float32)
+    result = np.zeros((len(mentions), WINDOWS + 4), np.float32)
     cdef float[:, ::1] out = result
     cdef Window windows[WINDOWS + 1]
     cdef Window* own = &windows[WINDOWS]
@@ -144,6 +145,7 @@ def context_fit(
                     if in_name:
                         out[pair, WINDOWS + (windows[0].counts[term] == 0)] += weight
                         out[pair, WINDOWS + 2] += weight * (windows[1].counts[term] > 0)
+            out[pair, WINDOWS + 3] = out[pair, 1]
             for w in range(WINDOWS):
                 # The added 1 keeps a single shared word between two short texts from scoring 1.
                 out[pair, w] /= sqrt((1 + squares) * (1 + windows[w].squares - own.squares))

@@ -9,8 +9,18 @@ import numpy as np
 
 from . import layout
 from .names import LOWER, WHOLE_NAME, Source
-from .queries import AS_WRITTEN, ASIDE, COUNTRY, CUTS, NOTHING, QUERY_TYPES, STEMS, WITH_ARTICLE
-from .tokens import LABELS
+from .queries import (
+    AS_WRITTEN,
+    ASIDE,
+    CLASSLESS,
+    COUNTRY,
+    CUTS,
+    NOTHING,
+    QUERY_TYPES,
+    STEMS,
+    WITH_ARTICLE,
+)
+from .tokens import LABELS, PERSON
 
 Features = dict[str, tuple[np.ndarray | int, np.ndarray | float]]
 
@@ -29,6 +39,10 @@ SIZES = {
     "prior.anchored": 2,
     "prior.vital_part": 6,
     "prior.degree": 1,
+    "prior.title_flags": 32,
+    "prior.few": 4 * 2,
+    "prior.most_used": 2,
+    "prior.used_share": 2,
     "prior.share": 2,
     "prior.count": 2,
     "prior.case_count": 3,
@@ -48,6 +62,10 @@ SIZES = {
     "context.name_present": 1,
     "context.name_absent": 1,
     "context.name_near": 1,
+    "context.overlap": 1,
+    "context.unmatched": 1,
+    "coherence.topic": 1,
+    "coherence.topic_behind": 1,
     "coherence.same": 1,
     "coherence.linked": 1,
     "coherence.any_linked": 1,
@@ -89,11 +107,14 @@ class Hits(NamedTuple):
     is_modifier: np.ndarray
 
 
-def hit_features(hits: Hits, scale: float) -> Features:
+def hit_features(hits: Hits, scale: float, is_catalogue: bool) -> Features:
     """`scale` brings a store's counts down to the size of those that the weights were fitted on."""
     senses, starts, query = hits.senses, hits.query_starts, hits.query
     rows = np.arange(len(senses))
     source = _BEST_SOURCE[senses["sources"]]
+    if is_catalogue:
+        # Whoever lists an alias means it, while an encyclopedia's aliases are a mixed lot.
+        source[source <= Source.ALIAS] = Source.NAME
     is_part = ((senses["sources"] & WHOLE_NAME) == 0).astype(int)
     query_class = QUERY_CLASS[hits.query_type]
     counts = np.ascontiguousarray(senses["counts"])
@@ -121,7 +142,7 @@ def hit_features(hits: Hits, scale: float) -> Features:
         "query.words": (((np.minimum(hits.words, 3) - 1) * 4 + query_class) * 2 + is_part, 1.0),
         "query.shadowed": (query_class * 2 + is_part, is_shadowed),
         "query.case": ((hits.case * 3 + case_fit) * 2 + (hits.words > 1), 1.0),
-        "query.label": (hits.label * len(layout.KINDS) + senses["kind"], 1.0),
+        "query.label": (hits.label * len(layout.KINDS) + senses["kind"], 1 / hits.words**2),
         "query.part_label": (hits.label * len(Source) + source, source >= Source.SHORTENED),
         "query.genre": (hits.label * 8 + genre, genre > 0),
         "query.modifier": (
@@ -132,6 +153,10 @@ def hit_features(hits: Hits, scale: float) -> Features:
         "prior.wikidata": (is_part, (senses["flags"] & layout.IN_WIKIDATA) > 0),
         "prior.anchored": (is_title.astype(int), count / (senses["total"] + 1)),
         "prior.vital_part": (senses["vital"], is_part),
+        "prior.title_flags": (senses["flags"] & 31, is_title),
+        "prior.few": (np.ceil(np.minimum(count * scale, 3)).astype(int) * 2 + is_title, 1.0),
+        "prior.most_used": (is_lower, (count == of_query(np.maximum, count)) & (count > 0)),
+        "prior.used_share": (is_lower, count / (1 + of_query(np.add, count))),
         "prior.share": (is_part, np.log(smoothed / of_query(np.add, smoothed))),
         "prior.count": (is_lower, np.log1p(count * scale)),
         "prior.case_count": (hits.case, np.log1p(counts[rows, hits.case] * scale)),
@@ -149,10 +174,11 @@ def is_impossible(hits: Hits) -> np.ndarray:
     """A part of one name never matches a part of another: *Keisha Jordan*, *Michael Jordan*."""
     is_part = (hits.senses["sources"] & WHOLE_NAME) == 0
     is_common = (hits.case == LOWER) & (hits.words == 1)
-    return (
-        is_part
-        & (hits.query_type != STEMS)
-        & ((QUERY_CLASS[hits.query_type] >= VARIED) | is_common)
+    query_class = QUERY_CLASS[hits.query_type]
+    is_half_a_person = (hits.label == PERSON) & (hits.words == 1) & (query_class == LOSSY)
+    is_part &= hits.query_type != STEMS
+    return is_half_a_person & (hits.query_type != CLASSLESS) | is_part & (
+        (query_class >= VARIED) | is_common
     )
 
 
@@ -162,8 +188,8 @@ def _behind_best(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return values - best[groups]
 
 
-def context_features(fit: np.ndarray, mentions: np.ndarray) -> Features:
-    wide, near, adjacent, name_present, name_absent, name_near = fit.T
+def context_features(fit: np.ndarray, sizes: np.ndarray, mentions: np.ndarray) -> Features:
+    wide, near, adjacent, name_present, name_absent, name_near, overlap = fit.T
     return {
         "context.wide": (0, 10 * wide),
         "context.near": (0, 10 * near),
@@ -173,15 +199,21 @@ def context_features(fit: np.ndarray, mentions: np.ndarray) -> Features:
         "context.wide_behind": (0, _behind_best(np.sqrt(10 * wide), mentions)),
         "context.name_present": (0, np.sqrt(name_present)),
         "context.name_absent": (0, np.sqrt(name_absent)),
+        "context.unmatched": (0, np.log(sizes) / 3 * np.exp(-20 * wide)),
+        "context.overlap": (0, np.minimum(overlap, 3)),
         "context.name_near": (0, np.sqrt(name_near)),
     }
 
 
-def coherence_features(ties: np.ndarray, degrees: np.ndarray, mentions: np.ndarray) -> Features:
+def coherence_features(
+    ties: np.ndarray, likeness: np.ndarray, degrees: np.ndarray, mentions: np.ndarray
+) -> Features:
     same, linked, shared = ties.T
     shared = np.log1p(4 * shared)
     return {
         "prior.degree": (0, np.log1p(degrees) / 4),
+        "coherence.topic": (0, np.log1p(10 * likeness)),
+        "coherence.topic_behind": (0, _behind_best(np.log1p(10 * likeness), mentions)),
         "coherence.same": (0, np.minimum(same, 1)),
         "coherence.linked": (0, np.log1p(linked)),
         "coherence.any_linked": (0, np.minimum(linked, 1)),

@@ -19,7 +19,7 @@ from .words import word_set
 
 MAX_SENSES = 200
 MAX_PARTIAL_SENSES = 12
-MAX_NEIGHBOURS = 64
+MAX_NEIGHBOURS = 256
 
 
 @dataclass

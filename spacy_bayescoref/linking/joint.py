@@ -174,6 +174,9 @@ class Joint:
         """The names' mean. That one of them is unknown to the store does not make the entity so."""
         if len(mentions) == 1:
             return self.linked.probs[mentions[0]]
+        # A short name has little to add to the fuller name that it stands for.
+        names = {self.linked.names[mention].words for mention in mentions}
+        mentions = [m for m in mentions if self.linked.fuller.get(m) not in names] or mentions
         pooled: dict[str, float] = {}
         found: dict[tuple[str, ...], list[float]] = {}
         for mention in mentions:

@@ -7,7 +7,7 @@ from ..model.attributes import TYPES, likeliest
 from ..model.inference import Clustering
 from . import layout
 from .joint import Joint
-from .model import Linked, best_link
+from .model import Linked
 from .tokens import LABELS, NUMBER, Tokens
 
 _TYPE_OF_CLASS = {"person": "PERSON", "organization": "ORG", "place": "PLACE", "event": "EVENT"}
@@ -15,7 +15,7 @@ _TYPE_OF_CLASS = {"person": "PERSON", "organization": "ORG", "place": "PLACE", "
 
 def _own_link(linked: Linked, mention: int) -> Link:
     probs = linked.probs[mention]
-    entity, prob = best_link(probs)
+    entity, prob = linked.best_link(probs)
     kind = layout.KINDS[linked.facts[entity].kind] if entity else None
     label = _TYPE_OF_CLASS.get(kind or LABELS[linked.names[mention].label] or "", "THING")
     return Link(*linked.bounds[mention], label, entity, prob, probs)
@@ -32,7 +32,7 @@ def judge_chains(
     """Give each chain one link. Also returns the id for each row of the mention table."""
     linked, rows = joint.linked, joint.table.rows
     chains = {
-        first: (*best_link(probs), probs) for first, probs in joint.chain_links(clustering).items()
+        first: (*linked.best_link(probs), probs) for first, probs in joint.chain_links(clustering).items()
     }
     first, types = clustering.first.tolist(), likeliest(clustering.beliefs)[0].tolist()
     bounds, together = clustering.bounds.tolist(), clustering.probs.tolist()

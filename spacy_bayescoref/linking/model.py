@@ -16,7 +16,9 @@ from .store import Store
 from .tokens import Tokens
 
 SECTION_MENTIONS = 300
-NIL_ODDS = 0.5
+# The least odds of the best entity against NIL at which it is the answer: in a catalogue, for
+# the names found in a text, and for the spans that a user has marked as entities.
+CATALOGUE_ODDS, FOUND_ODDS, GIVEN_ODDS = 1.0, 0.5, 0.15
 LEAST_PROB = 0.002
 # Between these sizes of store, the weights pass from those of a catalogue to an encyclopedia's.
 CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE = 2000, 100_000
@@ -38,17 +40,18 @@ class Linked:
     names: list[Name]
     is_asked: list[bool]
     probs: list[dict[str, float]]
+    least_odds: float
     facts: dict[str, Facts] = field(default_factory=dict)
+    fuller: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of each short name
     # For fitting: each section's first mention and ranking, and the short names' features.
     rankings: list[tuple[int, Ranking]] = field(default_factory=list)
     short_names: tuple[np.ndarray, Any] | None = None
 
-
-def best_link(probs: dict[str, float]) -> tuple[str, float]:
-    """The likeliest entity and its probability; "" for NIL."""
-    nil = max(1 - sum(probs.values()), 0.0)
-    entity = max(probs, key=probs.__getitem__, default="")
-    return (entity, probs[entity]) if probs.get(entity, 0) > NIL_ODDS * nil else ("", nil)
+    def best_link(self, probs: dict[str, float]) -> tuple[str, float]:
+        """The answer and its probability; "" for NIL."""
+        nil = max(1 - sum(probs.values()), 0.0)
+        entity = max(probs, key=probs.__getitem__, default="")
+        return (entity, probs[entity]) if probs.get(entity, 0) > self.least_odds * nil else ("", nil)
 
 
 def default_weights() -> dict[str, Any]:
@@ -59,6 +62,7 @@ class LinkModel:
     def __init__(self, store: Store, weights: dict[str, Any]) -> None:
         self.store = store
         share = np.interp(np.log(len(store)), np.log([CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE]), [0, 1])
+        self.share = float(share)
         self.weights = {
             name: share * np.array(values) + (1 - share) * np.array(weights["catalogue"][name])
             for name, values in weights["encyclopedia"].items()
@@ -74,16 +78,23 @@ class LinkModel:
             found = [span for span in found if covered.isdisjoint(range(*span))]
         asked = set(found if given is None else given)
         bounds = sorted(asked.union(found))
-        names = [read_name(tokens, *span) for span in bounds]
-        linked = Linked(bounds, names, [span in asked for span in bounds], [{} for _ in bounds])
+        read = [self.read(tokens, span) for span in bounds]
+        names = [name for name, _ in read]
+        odds = CATALOGUE_ODDS + self.share * ((FOUND_ODDS if given is None else GIVEN_ODDS) - CATALOGUE_ODDS)
+        linked = Linked(bounds, names, [span in asked for span in bounds], [{} for _ in bounds], odds)
         if bounds:
-            self._rank_sections(tokens, linked, trace)
+            self._rank_sections(tokens, linked, np.array([core for _, core in read]), trace)
             self._follow_fuller_names(linked)
         return linked
 
-    def _rank_sections(self, tokens: Tokens, linked: Linked, trace: bool) -> None:
+    def read(self, tokens: Tokens, span: Bounds) -> tuple[Name, Bounds]:
+        return read_name(tokens, *span)
+
+    def _rank_sections(
+        self, tokens: Tokens, linked: Linked, cores: np.ndarray, trace: bool
+    ) -> None:
         terms, offsets = hash_terms(tokens.text)
-        term_bounds = offsets.searchsorted(tokens.offsets[np.array(linked.bounds).T])
+        term_bounds = offsets.searchsorted(tokens.offsets[cores.T])
         count = len(linked.bounds)
         sections = -(-count // SECTION_MENTIONS)
         for section in range(sections):
@@ -130,3 +141,5 @@ class LinkModel:
             for entity, p in probs[fuller].items():
                 mixed[entity] = mixed.get(entity, 0) + share * p
             probs[short] = mixed
+            if share > 0.5:
+                linked.fuller[short] = linked.names[fuller].words

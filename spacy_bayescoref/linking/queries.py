@@ -4,8 +4,19 @@ import re
 from typing import NamedTuple
 
 from .names import CAPITALISED, LOWER, UPPER, stems_key
-from .tokens import CASELESS, DIGITS, FUNCTION, LOWER_WORD, NUMBER, PERSON, PUNCTUATION, Tokens
-from .words import word_set
+from .tokens import (
+    CAPITAL,
+    PLACE,
+    CASELESS,
+    DIGITS,
+    FUNCTION,
+    LOWER_WORD,
+    NUMBER,
+    PERSON,
+    PUNCTUATION,
+    Tokens,
+)
+from .words import word_labels, word_set
 
 # What a query leaves out on one side of the head.
 NOTHING, TITLE, PLAIN, ASIDE, NAME = range(5)
@@ -19,7 +30,7 @@ _MOST_TOKENS = 20
 _MOST_STEMS = 7
 
 _PLURAL = re.compile(r"(?<=[^aeiou])ies$|(?<=ch|sh|ss)es$|(?<=[^s])s$")
-_PEOPLE = re.compile(r"(?<=...)(ian|an|ese|ish|i)s?$")
+_OF_PEOPLE = ("language", "people")
 
 
 class Name(NamedTuple):
@@ -33,14 +44,21 @@ class Name(NamedTuple):
     is_modifier: bool = False
 
 
-def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
+def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> tuple[Name, tuple[int, int]]:
+    """The mention's name, and the tokens of the name proper. The rest of it is context."""
     start, end = tokens.trimmed(whole_start, whole_end)
     head = tokens.head(start, end)
     label = tokens.labels[head] % NUMBER
     is_function_word = tokens.shapes[head] <= FUNCTION and not tokens.labels[head]
     if end - start == 1 and (is_function_word or tokens.is_pronoun[head] and not label):
-        return Name((), LOWER, 0, (), False)
-    queries = {tokens.key(start, end): (NOTHING, end - start)}
+        return Name((), LOWER, 0, (), False), (start, end)
+    whole = tokens.key(start, end)
+    is_modifier = end < len(tokens) and bool(tokens.is_nominal[end])
+    # "A Polish general" is of Poland, though editors mostly link the word to the language.
+    country = word_labels("countries").get(whole) if tokens.shapes[start] == CAPITAL else None
+    if country and is_modifier and word_labels("genres").get(tokens.keys[end]) not in _OF_PEOPLE:
+        return Name(((country, NOTHING, 1),), CAPITALISED, PLACE, (), False), (start, end)
+    queries = {whole: (NOTHING, end - start)}
     if (start, end) != (whole_start, whole_end):
         for first, last in (whole_start, end), (start, whole_end):
             is_article = first < start and tokens.words[first].islower()
@@ -54,14 +72,12 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
         if cut in (NOTHING, PLAIN * CUTS) and key.endswith("s"):
             singular = _PLURAL.sub(lambda ending: "y" * (ending[0] == "ies"), key)
             queries.setdefault(singular, (SINGULAR, size))
-    whole = tokens.key(start, end)
     if not whole.endswith("s") and (case == LOWER or end - start > 1):
         queries.setdefault(whole + "s", (PLURAL, end - start))
     if (case == LOWER or last - first > 1) and last - first <= _MOST_STEMS:
         queries[stems_key(tokens.keys[first:last])] = STEMS, last - first
-    if case == CAPITALISED and label != PERSON and (ending := _PEOPLE.search(whole)):
-        for suffix in ("", "a", "ia", "y", "e", "o"):
-            queries.setdefault(whole[: ending.start()] + suffix, (COUNTRY, end - start))
+    if country:
+        queries.setdefault(country, (COUNTRY, end - start))
     titles = word_set("titles")
     words = tuple(key for key in tokens.keys[first:last] if key and key not in titles)
     is_titled = tokens.keys[max(first - 1, 0)] in titles or tokens.keys[first] in titles
@@ -71,15 +87,15 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> Name:
         PERSON if is_titled and len(words) == 1 and not label else label,
         words if case != LOWER else (),
         is_titled,
-        end < len(tokens) and tokens.shapes[end] > FUNCTION and bool(tokens.is_noun[end]),
-    )
+        is_modifier,
+    ), (first, last)
 
 
 def _case(tokens: Tokens, head: int) -> int:
     word = tokens.words[head]
     if word.isupper() and 1 < len(tokens.keys[head]) <= 5:
         return UPPER
-    is_plain = tokens.shapes[head] == LOWER_WORD and not tokens.named[head]
+    is_plain = tokens.shapes[head] == LOWER_WORD and not tokens.named[head] and "." not in word[:-1]
     return LOWER if is_plain and tokens.has_capitals else CAPITALISED
 
 

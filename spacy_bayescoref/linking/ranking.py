@@ -19,7 +19,7 @@ MOST_TIED_CANDIDATES = 200
 TIE = 0.7
 PRUNING_MARGIN = 7.0
 WINDOWS = (500, 15, 3)  # terms on each side of a mention
-COHERENCE_ROUNDS = 2
+COHERENCE_ROUNDS = 1
 FITTED_USES_PER_ENTITY = 2.4
 
 
@@ -57,7 +57,7 @@ def rank(
     if hits is None:
         return None
     scale = min(1.0, FITTED_USES_PER_ENTITY * len(store) / max(store.info["uses"], 1))
-    of_hits = ft.hit_features(hits, scale)
+    of_hits = ft.hit_features(hits, scale, len(store) <= layout.SMALL_STORE)
     of_nil = ft.nil_features(*about.T[:3])
     nil = ft.score(of_nil, weights)
     odds = np.exp(ft.score(of_hits, weights) - nil[hits.name]) * ~ft.is_impossible(hits)
@@ -86,21 +86,24 @@ def rank(
     fit = context_fit(
         terms, store.idf, starts, ends, mention, entity, entity_terms, term_offsets, WINDOWS
     )
-    of_pairs = ft.context_features(fit, mention)
+    of_pairs = ft.context_features(fit, np.diff(term_offsets)[entity], mention)
     local = odds[kept][pair_kept] * np.exp(ft.score(of_pairs, weights))
     prob = _against_nil(local, mention)
 
-    if store.info["links"]:
-        # Mean-field updates: each name sees what the others mean, as they now stand.
-        graph, offsets = _joined([profile[3] for profile in profiles], layout.NEIGHBOUR)
-        edges = np.ascontiguousarray(graph["row"]), np.ascontiguousarray(graph["weight"]), offsets
-        repeats = np.bincount(name_of)[kept_name]
-        for _ in range(COHERENCE_ROUNDS):
-            belief = (np.bincount(pair_kept, prob) / repeats).astype(np.float32)
-            ties = coherence(name_starts, kept_entity, belief, rows, *edges)
-            of_ties = ft.coherence_features(ties[pair_kept], np.diff(offsets)[entity], mention)
-            prob = _against_nil(local * np.exp(ft.score(of_ties, weights)), mention)
-        of_pairs |= of_ties
+    # Mean-field updates: each name sees what the others mean, as they now stand.
+    graph, offsets = _joined([profile[3] for profile in profiles], layout.NEIGHBOUR)
+    edges = np.ascontiguousarray(graph["row"]), np.ascontiguousarray(graph["weight"]), offsets
+    topics = entity_terms, _unit_weights(store.idf, entity_terms, term_offsets), term_offsets
+    repeats = np.bincount(name_of)[kept_name]
+    for _ in range(COHERENCE_ROUNDS):
+        belief = (np.bincount(pair_kept, prob) / repeats).astype(np.float32)
+        ties, likeness = (
+            coherence(name_starts, kept_entity, belief, rows, *vectors)[pair_kept]
+            for vectors in (edges, topics)
+        )
+        of_ties = ft.coherence_features(ties, likeness[:, 2], np.diff(offsets)[entity], mention)
+        prob = _against_nil(local * np.exp(ft.score(of_ties, weights)), mention)
+    of_pairs |= of_ties
     trace = {
         "hits": of_hits,
         "pairs": of_pairs,
@@ -149,3 +152,9 @@ def _pruned(name: np.ndarray, odds: np.ndarray) -> np.ndarray:
 
 def _against_nil(odds: np.ndarray, mention: np.ndarray) -> np.ndarray:
     return odds / (1 + np.bincount(mention, odds)[mention])
+
+
+def _unit_weights(idf: np.ndarray, terms: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    weights = idf[terms % len(idf)] * (terms != 0)
+    norms = np.sqrt(1 + np.add.reduceat(weights * weights, offsets[:-1]))
+    return weights / np.repeat(norms, np.diff(offsets))

@@ -1,6 +1,7 @@
 """A short name may stand for a fuller one in the same text: *Jordan*, *Halden*, *CPR*."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,17 +35,21 @@ def _short_forms(words: tuple[str, ...]) -> Iterator[tuple[str, int]]:
         if len(whole) > 3:
             yield whole[0] + whole[-2], INITIALS
     elif 1 < len(words) <= _MOST_WORDS:
-        for size in range(1, len(words)):
-            yield "".join(words[:size]), START
-            yield "".join(words[size:]), END
-        yield words[0] + words[-1], END
+        # "Texas" is not short for "University of Texas".
+        if word_set("function_words").isdisjoint(words):
+            for size in range(1, len(words)):
+                yield "".join(words[:size]), START
+                yield "".join(words[size:]), END
+            yield words[0] + words[-1], END
         yield "".join(word[0] for word in words), INITIALS
         yield "".join(w[0] for w in words if w not in word_set("function_words")), INITIALS
 
 
 def fuller_names(names: list[Name]) -> Iterator[tuple[int, int, int]]:
-    """Each short name, the closest fuller name before it or else after, and which part it is."""
+    """Each short name, a fuller name before it or else after, and which part it is."""
     used = {"".join(name.words) for name in names}
+    by_use = Counter(name.words for name in names).most_common()
+    ranks = {words: rank for rank, (words, _) in enumerate(by_use)}
     forms: dict[tuple[str, ...], dict[str, int]] = {}
     holders: dict[str, list[tuple[int, int]]] = {}
     for i, name in enumerate(names):
@@ -62,7 +67,11 @@ def fuller_names(names: list[Name]) -> Iterator[tuple[int, int, int]]:
             before = bisect_left(options, (i, 0))
             nearby = options[max(before - 20, 0) : before][::-1] + options[before : before + 5]
             # A person's surname is rather that of a person than the end of "Fort Jordan".
-            fuller, part = min(nearby, key=lambda option: names[option[0]].label != name.label)
+            # Of several, it is the one that the text names most, or else named first.
+            fuller, part = min(
+                nearby,
+                key=lambda o: (names[o[0]].label != name.label, o[0] > i, ranks[names[o[0]].words]),
+            )
             if part != INITIALS or name.case == UPPER or name.words[0] >= "\u3400":
                 yield i, fuller, part
 

@@ -5,7 +5,7 @@ from operator import add
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, HEAD, IDX, ORTH, POS, SENT_START, SPACY
-from spacy.symbols import NOUN, NUM, PRON, PROPN
+from spacy.symbols import ADJ, NOUN, NUM, PRON, PROPN
 from spacy.tokens import Doc
 
 from .names import fold
@@ -23,7 +23,7 @@ LABELS = (
     "other",
     "number",
 )
-PERSON, OTHER_LABEL, NUMBER = (LABELS.index(label) for label in ("person", "other", "number"))
+PERSON, PLACE, NUMBER = (LABELS.index(label) for label in ("person", "place", "number"))
 _MOST_CACHED_WORDS = 200_000
 
 
@@ -73,6 +73,7 @@ class Tokens:
         self.shape_array = np.array(self.shapes)
         self.is_pronoun = pos == PRON
         self.is_noun = (pos == NOUN) | (pos == PROPN) | (pos == NUM) | (pos == 0)
+        self.is_nominal = (self.is_noun | (pos == ADJ)) & (self.shape_array > FUNCTION)
         self._mark_entities(doc, iob, array[:, 7])
         # A capital says nothing at the start of a sentence, if the tagger sees no name there.
         is_capital = (self.shape_array == CAPITAL) & ~((sentence_start == 1) & (pos != 0))

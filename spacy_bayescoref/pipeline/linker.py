@@ -82,6 +82,10 @@ class Linker(Pipe):
             self._model = LinkModel(Store(self.configured_kb), self.weights)
         return self._model
 
+    @model.setter
+    def model(self, model: LinkModel) -> None:
+        self._model = model
+
     @property
     def store(self) -> Store:
         return self.model.store

@@ -16,14 +16,20 @@ from scipy import optimize, sparse, special
 
 from spacy_bayescoref.linking import Store, build_kb, features, short_names
 from spacy_bayescoref.linking.model import LinkModel
-from spacy_bayescoref.linking.tokens import Tokens
+from spacy_bayescoref.linking.tokens import PERSON, PLACE, Tokens
 from spacy_bayescoref.model.archive import Archive
 
 TRAINING_SETS = ("wiki-anchors/train", "gum/train")
 ROUNDS = 2
 PENALTY = 1.0
-CATALOGUE_PENALTY = 2.0
+TABLE_PENALTY = 4.0  # for the features that have many weights
+UNREACHED_WEIGHT = 0.1
+CATALOGUE_PASSES = 2
 TEXTS_IN_CATALOGUE = 8
+# Editors link an entity once a page, and never the page itself. Neither habit should be learned.
+NOT_NEGATIVE = {"coherence.same"} | {
+    f"context.{name}" for name in ("wide", "near", "adjacent", "overlap", "name_near", "wide_behind")
+}
 
 Case = tuple[Store, Text, list[set[str]]]
 
@@ -41,11 +47,34 @@ def named(vector: np.ndarray, sizes: dict[str, int]) -> dict[str, list[float]]:
     return {name: part.tolist() for name, part in zip(sizes, parts, strict=True)}
 
 
-def readings(model: LinkModel, text: Text, answers: list[set[str]]) -> Iterator[tuple]:
+def lessons(model: LinkModel, text: Text, answers: list[set[str]]) -> Iterator[tuple]:
+    """The text as it is; then with the people's first names blanked, since editors link no
+    bare surnames."""
+    tokens = Tokens(text.doc)
+    right = dict(zip(map(text.bounds, text.names), answers, strict=True))
+    yield from readings(model, tokens, dict(right))
+    if text.names and text.names[0].chain:
+        return
+    letters, surnames = list(tokens.text), {}
+    for (start, end), ids in right.items():
+        if 2 <= end - start <= 3 and all(tokens.labels[i] == PERSON for i in range(start, end)):
+            low, high = tokens.offsets[[start, end - 1]]
+            letters[low:high] = " " * (high - low)
+            surnames[end - 1, end] = ids
+    tokens.text = "".join(letters)
+    if surnames:
+        yield from readings(model, tokens, surnames)
+
+
+def readings(model: LinkModel, tokens: Tokens, right: dict[tuple[int, int], set[str]]) -> Iterator[tuple]:
     """For each section, one row for every (mention, query, entity) and every NIL."""
-    bounds = [text.bounds(mention) for mention in text.names]
-    right = dict(zip(bounds, answers, strict=True))
-    links = model.link(Tokens(text.doc), bounds, trace=True)
+    links = model.link(tokens, list(right), trace=True)
+    for span, name in zip(links.bounds, links.names, strict=True):
+        if name.queries and not name.words and name.label == PLACE:
+            right.pop(span, None)  # A nationality, which the linker reads by a rule of its own.
+    for short, fuller, _ in links.short_names[0] if links.short_names else ():
+        if links.names[fuller].label == PERSON:
+            right.pop(links.bounds[short], None)  # The fuller name decides.
     for first, ranking in links.rankings:
         trace = ranking.trace
         hits_of: dict[int, list[int]] = {}
@@ -72,32 +101,36 @@ def readings(model: LinkModel, text: Text, answers: list[set[str]]) -> Iterator[
         # A name that a text repeats is one lesson, not many.
         weight = np.bincount(names[mentions])[names[mentions]] ** -0.5
         is_nil = np.bincount(group, is_right) == 0
+        # Nor is an entity that the store has, but that no query finds, a lesson on NIL.
+        is_listed = [any(map(model.store.get, right[links.bounds[first + m]])) for m in mentions]
+        weight[is_nil & is_listed] *= UNREACHED_WEIGHT
         yield matrix, np.r_[group, np.arange(len(mentions))], np.r_[is_right, is_nil], weight
 
 
-def fit_ranker(
-    sections: list[tuple], centre: np.ndarray, penalty: float, free: np.ndarray
-) -> np.ndarray:
+def fit_ranker(sections: list[tuple], centre: np.ndarray, free: np.ndarray) -> np.ndarray:
     """Maximise Σ log P(right entity), summed over queries, with a Gaussian prior."""
     matrices, groups, rights, weights = zip(*sections, strict=True)
     firsts = np.cumsum([0, *map(len, weights)])
     group = np.concatenate([g + first for g, first in zip(groups, firsts, strict=False)])
     matrix, right, weight = sparse.vstack(matrices).tocsr(), np.hstack(rights), np.hstack(weights)
+    sizes = list(features.SIZES.values())
+    penalty = np.repeat([TABLE_PENALTY if size > 16 else PENALTY for size in sizes], sizes)
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
         odds = np.exp((matrix @ w).clip(-200, 200))
         every, good = np.bincount(group, odds), np.bincount(group, odds * right)
         slope = weight[group] * odds * (1 / every[group] - right / good[group])
-        value = weight @ np.log(every / good) + penalty / 2 * ((w - centre) ** 2).sum()
+        value = weight @ np.log(every / good) + penalty @ (w - centre) ** 2 / 2
         return value, (matrix.T @ slope + penalty * (w - centre)) * free
 
     options = {"maxiter": 250, "ftol": 1e-6}
-    return optimize.minimize(loss, centre * free, jac=True, method="L-BFGS-B", options=options).x
+    bounds = optimize.Bounds(np.repeat([0 if n in NOT_NEGATIVE else -np.inf for n in features.SIZES], sizes))
+    return optimize.minimize(loss, centre * free, jac=True, bounds=bounds, options=options).x
 
 
 def fit_short_names(model: LinkModel, texts: list[Text]) -> np.ndarray:
     """Logistic regression on whether GUM puts the short name and the fuller one in one chain."""
-    matrices, labels = [], []
+    matrices, labels, weights = [], [], []
     for text in texts:
         chain = {text.bounds(mention): mention.chain for mention in text.names}
         links = model.link(Tokens(text.doc), list(chain))
@@ -105,48 +138,56 @@ def fit_short_names(model: LinkModel, texts: list[Text]) -> np.ndarray:
             pairs, found = links.short_names
             chains = np.array([chain.get(span, "") for span in links.bounds])[pairs[:, :2]]
             known = (chains != "").all(axis=1)
+            names = [links.names[short].words for short in pairs[known, 0]]
             matrices.append(design(found, short_names.SIZES, len(pairs))[known])
             labels.append((chains[:, 0] == chains[:, 1])[known])
-    matrix, label = sparse.vstack(matrices), np.hstack(labels)
+            weights += [1 / names.count(name) for name in names]
+    matrix, label, weight = sparse.vstack(matrices), np.hstack(labels), np.array(weights)
+    # GUM has few such pairs. The prior says that a person's surname stands for that person.
+    centre = np.zeros(matrix.shape[1])
+    centre[short_names.END * 4 + 2 : short_names.END * 4 + 4] = 2.5
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = matrix @ w
-        value = (np.logaddexp(0, logits) - label * logits).sum() + PENALTY / 2 * w @ w
-        return value, matrix.T @ (special.expit(logits) - label) + PENALTY * w
+        logits, slope = matrix @ w, PENALTY * (w - centre)
+        value = weight @ (np.logaddexp(0, logits) - label * logits) + slope @ (w - centre) / 2
+        return value, matrix.T @ (weight * (special.expit(logits) - label)) + slope
 
-    return optimize.minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B").x
+    return optimize.minimize(loss, centre, jac=True, method="L-BFGS-B").x
 
 
-def catalogues(model: LinkModel, cases: list[Case], folder: Path) -> Iterator[Case]:
-    """Small stores such as a user writes: most of a few texts' entities and some namesakes, with
-    descriptions, a few aliases at best, and no anchors."""
+def catalogue(store: Store, cases: list[Case], chance: random.Random) -> Iterator[dict]:
+    """A small store such as a user writes: most of a few texts' entities, some of the names that
+    those texts call them by, a few namesakes, descriptions, and no anchors."""
+    aliases: dict[str, set[str]] = {}
+    namesakes = set()
+    listing, has_counts = chance.choice([0, 0.5, 0.8]), chance.random() < 0.4
+    for _, text, answers in cases:
+        called = {
+            (e, text.text[m.start : m.end])
+            for m, ids in zip(text.names, answers, strict=True)
+            for e in ids
+        }
+        for entity, name in sorted(called):
+            senses = [sense for sense, _ in store.lookup(name)[:4]]
+            is_listed = entity in senses[:1] and chance.random() < listing
+            aliases.setdefault(entity, set()).update([name] * is_listed)
+            namesakes.update(senses)
+    fields = ["id", "name", "description", "gloss", "kind"] + ["links"] * (chance.random() < 0.3)
+    for entity in sorted(namesakes.union(aliases)):
+        if chance.random() < (0.85 if entity in aliases else 0.2):
+            full = store[entity]
+            count = sum(full.get("anchors", {}).values()) * has_counts
+            record = {field: full.get(field) for field in fields}
+            yield record | {"aliases": sorted(aliases.get(entity, ())), "count": count}
+
+
+def catalogues(store: Store, cases: list[Case], folder: Path) -> Iterator[Case]:
     chance = random.Random(0)
-    cases = chance.sample(cases, len(cases))
+    cases = [case for _ in range(CATALOGUE_PASSES) for case in chance.sample(cases, len(cases))]
     for first in range(0, len(cases), TEXTS_IN_CATALOGUE):
         group = cases[first : first + TEXTS_IN_CATALOGUE]
-        meant = {entity for _, _, answers in group for ids in answers for entity in ids}
-        namesakes = set()
-        for _, text, answers in group:
-            for mention, ids in zip(text.names, answers, strict=True):
-                if ids:
-                    others = model.store.lookup(text.text[mention.start : mention.end])
-                    namesakes.update(entity for entity, _ in others[:4])
-        kept = [
-            e for e in sorted(meant | namesakes) if chance.random() < (0.8 if e in meant else 0.2)
-        ]
-        fields = ["id", "name", "description", "gloss", "kind"] + ["links"] * (
-            chance.random() < 0.3
-        )
-        aliases, has_counts = chance.choice([0, 2, 4]), chance.random() < 0.4
-        records = []
-        for full in map(model.store.get, kept):
-            anchors = full.get("anchors", {})
-            record = {field: full.get(field) for field in fields}
-            record["aliases"] = sorted(anchors, key=anchors.get, reverse=True)[:aliases]
-            record["count"] = sum(anchors.values()) * has_counts
-            records.append(record)
-        store = build_kb(records, folder / f"{first}.kb", jobs=1)
-        yield from ((store, text, answers) for _, text, answers in group)
+        small = build_kb(catalogue(store, group, chance), folder / f"{first}.kb", jobs=1)
+        yield from ((small, text, answers) for _, text, answers in group)
 
 
 def fit(store: Store, texts: list[Text], without: str = "", small: bool = True) -> dict:
@@ -167,18 +208,18 @@ def fit(store: Store, texts: list[Text], without: str = "", small: bool = True) 
     cases = [(store, text, [right_ids(store, m) for m in text.names]) for text in texts]
 
     def sections(cases: list[Case]) -> list[tuple]:
-        return [s for kb, *case in cases for s in readings(LinkModel(kb, weights), *case)]
+        return [s for kb, *case in cases for s in lessons(LinkModel(kb, weights), *case)]
 
     for _ in range(ROUNDS):
-        vector = fit_ranker(sections(cases), centre, PENALTY, free)
+        vector = fit_ranker(sections(cases), centre, free)
         weights["encyclopedia"] = weights["catalogue"] = named(vector, sizes)
     model = LinkModel(store, weights)
     with_chains = [text for text in texts if text.mentions and text.mentions[0].chain]
     weights["short_names"] = named(fit_short_names(model, with_chains), short_names.SIZES)
     if small:
         with tempfile.TemporaryDirectory() as folder:
-            small_cases = list(catalogues(model, cases, Path(folder)))
-            vector = fit_ranker(sections(small_cases), vector, CATALOGUE_PENALTY, free)
+            small_cases = list(catalogues(store, cases, Path(folder)))
+            vector = fit_ranker(sections(small_cases), vector, free)
         weights["catalogue"] = named(vector, sizes)
     return weights
 

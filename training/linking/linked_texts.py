@@ -16,6 +16,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_bayescoref.formats import Document
 from spacy_bayescoref.formats.conllu import read_conllu
 from spacy_bayescoref.linking import Store
 
@@ -93,17 +94,19 @@ def _gum(data: Path, split: str) -> Iterator[Text]:
         r["doc"] for r in _table(folder / "doc_licences.tsv") if r["commercial_ok"] == "yes"
     }
     qids = {unquote(r["#FormattedTitle"]): r["WikidataID"] for r in _table(folder / "wiki_map.tab")}
-    with tarfile.open(folder / f"gum-{split}.tar.xz") as archive:
-        files = {
-            m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")
-        }
+    for document in gum_documents(data, "gum", split):
+        if split != "train" or document.id in shippable:
+            yield Text(document.id, document.text, list(_gum_mentions(document, qids)))
+
+
+def gum_documents(data: Path, corpus: str, split: str) -> Iterator[Document]:
+    with tarfile.open(data / "en" / corpus / f"{corpus}-{split}.tar.xz") as archive:
+        files = {m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")}
     for name in sorted(files):
-        for document in read_conllu(files[name].decode(), name):
-            if split != "train" or document.id in shippable:
-                yield Text(document.id, document.text, list(_gum_mentions(document, qids)))
+        yield from read_conllu(files[name].decode(), name)
 
 
-def _gum_mentions(document, qids: dict[str, str]) -> Iterator[Gold]:
+def _gum_mentions(document: Document, qids: dict[str, str]) -> Iterator[Gold]:
     words = document.table.words
     rows = [document.table.lines[word.line].split("\t") for word in words]
     opened = defaultdict(list)
