@@ -27,7 +27,10 @@ from fit_linker import fit, training_texts
 from linked_texts import Gold, Text, gum_documents, read_set, right_ids
 
 SETS = ("wiki-fair/dev", "oke2016/dev", "gum/dev", "wiki-anchors/dev")
-GUM_TYPES = {"person": "PERSON", "organization": "ORG", "place": "PLACE"} | {"time": "TIME", "event": "EVENT"}
+GUM_TYPES = {"person": "PERSON", "organization": "ORG", "place": "PLACE"} | {
+    "time": "TIME",
+    "event": "EVENT",
+}
 
 
 def measure(counts) -> dict:
@@ -76,7 +79,9 @@ class Bench:
             judged = {(span.start, span.end): span for span in doc.spans["entity_links"]}
             spans = [judged[text.bounds(mention)] for mention in mentions]
             answered.append(self.tally(mentions, [span.kb_id_ for span in spans]))
-            first.append(self.tally(mentions, [next(iter(dict(s._.link_candidates)), "") for s in spans]))
+            first.append(
+                self.tally(mentions, [next(iter(dict(s._.link_candidates)), "") for s in spans])
+            )
         return answered, first
 
     def most_frequent_senses(self) -> dict[str, str]:
@@ -86,7 +91,12 @@ class Bench:
             with gzip.open(path) as lines:
                 for record in map(json.loads, lines):
                     title, anchors = record["title"], record.get("anchors", {})
-                    for name in (title, *anchors, *record.get("names", ()), *record.get("redirects", ())):
+                    for name in (
+                        title,
+                        *anchors,
+                        *record.get("names", ()),
+                        *record.get("redirects", ()),
+                    ):
                         if anchors.get(name, 0) > best.get(name, (-1,))[0]:
                             best[name] = anchors.get(name, 0), title.replace(" ", "_")
         return {name: entity for name, (_, entity) in best.items()}
@@ -133,7 +143,11 @@ def report_accuracy(bench: Bench) -> None:
     for name in SETS:
         baseline, (answered, first) = bench.baseline(name, senses), bench.given(name)
         columns = baseline, answered, first, bench.given(name, joint=False)[0]
-        print(f"{name}:", *(f"{accuracy(c):.1f}" for c in columns), f"| {f1(baseline):.1f} {f1(answered):.1f}")
+        print(
+            f"{name}:",
+            *(f"{accuracy(c):.1f}" for c in columns),
+            f"| {f1(baseline):.1f} {f1(answered):.1f}",
+        )
     for names_only in (False, True):
         counts = [bench.from_raw_text(t, names_only=names_only) for t in bench.texts(SETS[0])]
         values = (f"{100 * value:.1f}" for value in measure(counts)["links"])
@@ -149,11 +163,19 @@ def report_joint(bench: Bench) -> None:
         assert gold[text.id].text == text.text
         gold_types = {text.bounds(m): m for m in text.mentions}
         for side, doc in enumerate(docs):
-            typed = [(s.label_, gold_types.get((s.start, s.end))) for s in doc.spans["coref_mentions"]]
+            typed = [
+                (s.label_, gold_types.get((s.start, s.end))) for s in doc.spans["coref_mentions"]
+            ]
             for name, least in (("types", False), ("types of names", True)):
-                marks = [label == GUM_TYPES.get(m.type, "THING") for label, m in typed if m and m.is_name >= least]
+                marks = [
+                    label == GUM_TYPES.get(m.type, "THING")
+                    for label, m in typed
+                    if m and m.is_name >= least
+                ]
                 results[name][side].append((sum(marks), len(marks), len(marks)))
-            results["coreference"][side].append(count(gold[text.id].chains, _chains(doc), singletons=False))
+            results["coreference"][side].append(
+                count(gold[text.id].chains, _chains(doc), singletons=False)
+            )
         every = [m for m in text.mentions if m.title]
         for name, mentions in (("links of names", bench.mentions(text)), ("links of all", every)):
             for side in (0, 1):
@@ -165,7 +187,9 @@ def report_joint(bench: Bench) -> None:
         how, key = (scores, "conll") if name == "coreference" else (measure, "links")
         before, after = (100 * how(counts)[key].f1 for counts in (separate, joint))
         gain, low, high = (100 * v for v in paired_difference(separate, joint, measure=how)[key])
-        print(f"{name}: {before:.1f} separate, {after:.1f} joint, {gain:+.1f} ({low:+.1f} to {high:+.1f})")
+        print(
+            f"{name}: {before:.1f} separate, {after:.1f} joint, {gain:+.1f} ({low:+.1f} to {high:+.1f})"
+        )
 
 
 def _chains(doc: Doc) -> list[list[tuple[int, int]]]:
@@ -177,7 +201,9 @@ class _WholeQueries(LinkModel):
 
     def read(self, tokens, span):
         name, core = super().read(tokens, span)
-        return name._replace(queries=tuple(q for q in name.queries if q[1] == NOTHING), words=()), core
+        return name._replace(
+            queries=tuple(q for q in name.queries if q[1] == NOTHING), words=()
+        ), core
 
 
 def report_ingredients(bench: Bench) -> None:
@@ -201,7 +227,11 @@ def report_ingredients(bench: Bench) -> None:
 
 
 def main() -> None:
-    reports = {"accuracy": report_accuracy, "joint": report_joint, "ingredients": report_ingredients}
+    reports = {
+        "accuracy": report_accuracy,
+        "joint": report_joint,
+        "ingredients": report_ingredients,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("kb", type=Path)

@@ -32,7 +32,8 @@ def judge_chains(
     """Give each chain one link. Also returns the id for each row of the mention table."""
     linked, rows = joint.linked, joint.table.rows
     chains = {
-        first: (*linked.best_link(probs), probs) for first, probs in joint.chain_links(clustering).items()
+        first: (*linked.best_link(probs), probs)
+        for first, probs in joint.chain_links(clustering).items()
     }
     first, types = clustering.first.tolist(), likeliest(clustering.beliefs)[0].tolist()
     bounds, together = clustering.bounds.tolist(), clustering.probs.tolist()

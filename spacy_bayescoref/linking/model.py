@@ -51,7 +51,9 @@ class Linked:
         """The answer and its probability; "" for NIL."""
         nil = max(1 - sum(probs.values()), 0.0)
         entity = max(probs, key=probs.__getitem__, default="")
-        return (entity, probs[entity]) if probs.get(entity, 0) > self.least_odds * nil else ("", nil)
+        return (
+            (entity, probs[entity]) if probs.get(entity, 0) > self.least_odds * nil else ("", nil)
+        )
 
 
 def default_weights() -> dict[str, Any]:
@@ -80,8 +82,12 @@ class LinkModel:
         bounds = sorted(asked.union(found))
         read = [self.read(tokens, span) for span in bounds]
         names = [name for name, _ in read]
-        odds = CATALOGUE_ODDS + self.share * ((FOUND_ODDS if given is None else GIVEN_ODDS) - CATALOGUE_ODDS)
-        linked = Linked(bounds, names, [span in asked for span in bounds], [{} for _ in bounds], odds)
+        odds = CATALOGUE_ODDS + self.share * (
+            (FOUND_ODDS if given is None else GIVEN_ODDS) - CATALOGUE_ODDS
+        )
+        linked = Linked(
+            bounds, names, [span in asked for span in bounds], [{} for _ in bounds], odds
+        )
         if bounds:
             self._rank_sections(tokens, linked, np.array([core for _, core in read]), trace)
             self._follow_fuller_names(linked)

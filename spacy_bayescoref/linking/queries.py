@@ -6,13 +6,13 @@ from typing import NamedTuple
 from .names import CAPITALISED, LOWER, UPPER, stems_key
 from .tokens import (
     CAPITAL,
-    PLACE,
     CASELESS,
     DIGITS,
     FUNCTION,
     LOWER_WORD,
     NUMBER,
     PERSON,
+    PLACE,
     PUNCTUATION,
     Tokens,
 )

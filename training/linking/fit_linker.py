@@ -28,7 +28,8 @@ CATALOGUE_PASSES = 2
 TEXTS_IN_CATALOGUE = 8
 # Editors link an entity once a page, and never the page itself. Neither habit should be learned.
 NOT_NEGATIVE = {"coherence.same"} | {
-    f"context.{name}" for name in ("wide", "near", "adjacent", "overlap", "name_near", "wide_behind")
+    f"context.{name}"
+    for name in ("wide", "near", "adjacent", "overlap", "name_near", "wide_behind")
 }
 
 Case = tuple[Store, Text, list[set[str]]]
@@ -66,7 +67,9 @@ def lessons(model: LinkModel, text: Text, answers: list[set[str]]) -> Iterator[t
         yield from readings(model, tokens, surnames)
 
 
-def readings(model: LinkModel, tokens: Tokens, right: dict[tuple[int, int], set[str]]) -> Iterator[tuple]:
+def readings(
+    model: LinkModel, tokens: Tokens, right: dict[tuple[int, int], set[str]]
+) -> Iterator[tuple]:
     """For each section, one row for every (mention, query, entity) and every NIL."""
     links = model.link(tokens, list(right), trace=True)
     for span, name in zip(links.bounds, links.names, strict=True):
@@ -124,7 +127,9 @@ def fit_ranker(sections: list[tuple], centre: np.ndarray, free: np.ndarray) -> n
         return value, (matrix.T @ slope + penalty * (w - centre)) * free
 
     options = {"maxiter": 250, "ftol": 1e-6}
-    bounds = optimize.Bounds(np.repeat([0 if n in NOT_NEGATIVE else -np.inf for n in features.SIZES], sizes))
+    bounds = optimize.Bounds(
+        np.repeat([0 if n in NOT_NEGATIVE else -np.inf for n in features.SIZES], sizes)
+    )
     return optimize.minimize(loss, centre * free, jac=True, bounds=bounds, options=options).x
 
 

@@ -101,7 +101,9 @@ def _gum(data: Path, split: str) -> Iterator[Text]:
 
 def gum_documents(data: Path, corpus: str, split: str) -> Iterator[Document]:
     with tarfile.open(data / "en" / corpus / f"{corpus}-{split}.tar.xz") as archive:
-        files = {m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")}
+        files = {
+            m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")
+        }
     for name in sorted(files):
         yield from read_conllu(files[name].decode(), name)
 
