@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from .extraction.collecting import build_graph as build_graph
     from .extraction.exports import write_graph as write_graph
     from .extraction.growth import grow_kb as grow_kb
+    from .fitting import fit as fit
     from .linking import Store as Store
     from .linking import build_kb as build_kb
+    from .pipeline.posterior import posterior as posterior
     from .viewer import render as render
 
 # Every spaCy pipeline imports this package, so a name is loaded when it is first used.
@@ -27,6 +29,8 @@ _MODULES = {
     "build_graph": "extraction.collecting",
     "grow_kb": "extraction.growth",
     "write_graph": "extraction.exports",
+    "fit": "fitting",
+    "posterior": "pipeline.posterior",
     "register_extensions": "annotations",
     "render": "viewer",
     "repair_spans": "annotations.storage",
