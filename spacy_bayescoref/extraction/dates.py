@@ -12,7 +12,7 @@ _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _MONTH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust|t)?"
 )
-_YEAR = re.compile(r"(?<![\d:.,])[12]\d{3}(?![\d:]|'?s)")
+_YEAR = re.compile(r"(?<![\d:])[12]\d{3}(?![\d:]|'?s)")
 _DEIXIS = r"yesterday|today|tomorrow|tonight|ago|last|next|this"
 _ANCHORED = re.compile(rf"\b(?:{_WEEKDAY}|{_MONTH}|{_DEIXIS})\b")
 # Spans of time, times reckoned from another event, and 01/02/2009, which has two readings.
