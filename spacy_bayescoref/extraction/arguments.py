@@ -153,6 +153,8 @@ class Argument:
             and not is_variant(text(core(span)), text(referent.phrase))
         ):
             self._found = None
+        elif names(span) and len(conjuncts(referent.phrase)) > len(conjuncts(span)):
+            self._found = None  # Ann is not "Ann and Bo".
         elif referent.is_name:
             self._referent, self.prob = referent, prob
 

@@ -77,7 +77,7 @@ def split(tree: Tree, phrase: Phrase, *, together: bool = False) -> list[Bounds]
 
 
 def named(tree: Tree, head: int) -> int:
-    if tree.tags[head] in ("NN", "NNS") and not tree.ents[head]:
+    if tree.tags[head] == "NN" and not tree.ents[head]:
         name = tree.child(head, ("appos",))
         if name is not None and tree.is_name(name) and len(tree.conjuncts(name)[0]) == 1:
             return name

@@ -53,6 +53,9 @@ class NounRules:
         is_bare = tree.child(description.head, ("det", "poss", "prep")) is None
         if is_bare and (not tree.is_name(name.head) or tree.words[before - 1] in "(["):
             return  # A list again, or a gloss.
+        is_another = description.head == second and named(tree, second) != second
+        if is_another or not tree.is_english(description.head):
+            return  # "Tom, his wife Ann, and Bo"
         is_plural = tree.tags[description.head] in ("NNS", "NNPS")
         subjects = split(tree, name) if is_plural else [tree.phrase(name.head, before=name.before)]
         heads = [first] if description.head == first else tree.conjuncts(second)[0]

@@ -30,7 +30,7 @@ def open_triples(
     nouns = NounRules(tree, stances, is_resolved)
     for i, dep in enumerate(tree.deps):
         if dep in _CLAUSES and tree.is_verb(i):
-            if not is_one_predicate(tree, i):
+            if tree.is_english(i) and not is_one_predicate(tree, i):
                 yield from clause_triples(tree, stances, read_clause(tree, i))
             continue
         if dep == "appos":

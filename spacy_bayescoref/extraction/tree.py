@@ -57,6 +57,10 @@ class Tree:
     def is_noun(self, i: int) -> bool:
         return self.tags[i].startswith("NN")
 
+    def is_english(self, i: int) -> bool:
+        """The parser also labels a passage in another script, at random."""
+        return self.words[i][0] < "\u0250" or self.words[i][0] == "’"
+
     def is_name(self, i: int) -> bool:
         return self.tags[i].startswith("NNP") and self.ents[i] not in TIMES
 
@@ -158,8 +162,9 @@ class Tree:
 
     def _balanced(self, start: int, end: int) -> Bounds:
         """With the closing quote or bracket of one that opens inside."""
-        if end < len(self.tags) and (closing := self.tags[end]) in ("''", "-RRB-"):
+        at = end + (self.tags[end : end + 2] in ([".", "''"], [",", "''"]))
+        if at < len(self.tags) and (closing := self.tags[at]) in ("''", "-RRB-"):
             inside = self.tags[start:end]
             if inside.count("``" if closing == "''" else "-LRB-") > inside.count(closing):
-                end += 1
+                end = at + 1
         return start, end

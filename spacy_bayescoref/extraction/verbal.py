@@ -135,7 +135,9 @@ def _readings(tree: Tree, clause: Clause) -> list[_Reading]:
     is_frame = lemma == "have" or clause.is_passive and lemma in WORDS["reporting"] - {"tell"}
     if clause.complement is not None and not is_frame:
         readings.append((stem, [tree.clause(clause.complement)], "description"))
-    obliques = clause.obliques[:]
+    # What follows a clause belongs to that clause, whatever the parser says.
+    last = max(clause.complement or 0, clause.verb)
+    obliques = [o for o in clause.obliques if last == clause.verb or o.object.head < last]
     if clause.place and clause.object is None:
         obliques.append(clause.place)
     if clause.time_oblique and not (readings or obliques):

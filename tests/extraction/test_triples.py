@@ -127,6 +127,14 @@ def test_a_name_leaves_a_doubtful_chain_with_another_name(read):
     assert [t.subject.name for t in read(text)._.triples] == ["Anna Berg"] * 2 + ["Tom Ward"]
 
 
+def test_one_of_a_pair_is_not_named_after_the_pair(read):
+    assert shown(read("[Anna and Tom]1 met. [Anna]1 left."))[-1] == "Anna; left"
+
+
+def test_a_passage_in_another_script_gives_no_triples(read):
+    assert shown(read("जो mask था, वह हम लोग अपना घर में ही बनाया, और दूसरा जो था।")) == []
+
+
 def test_a_description_is_not_resolved_to_its_own_subject(read):
     assert shown(read("[Anna Berg]1 is [a doctor]1.")) == ["Anna Berg; is; a doctor"]
 
