@@ -14,7 +14,7 @@ from ..formats import Document
 from ..formats.docs import chain_offsets, document_from_doc
 from .bootstrap import intervals, paired_difference
 from .gap import count_gap, gap_scores
-from .mentions import KINDS, OUTCOMES, Chains, count_outcomes, match_heads
+from .mentions import KINDS, OUTCOMES, Chains, count_outcomes, match_ends, match_heads
 from .metrics import Counts, Score, count, scores
 
 
@@ -31,8 +31,8 @@ class Evaluation:
     outcomes: Counter[tuple[str, str]] = field(default_factory=Counter, init=False)
 
     def __post_init__(self) -> None:
-        if self.match not in ("exact", "head"):
-            raise BayescorefError(f"match={self.match!r} is unknown; use 'exact' or 'head'")
+        if self.match not in ("exact", "head", "last"):
+            raise BayescorefError(f"match={self.match!r} is unknown; use exact, head or last")
 
     def add(self, gold: Document | Doc, doc: Doc) -> None:
         """Compare the chains of `doc` with those of `gold`, unless that has no annotation."""
@@ -53,6 +53,8 @@ class Evaluation:
         if self.match == "head":
             response = match_heads(scored_key, response, doc)
             found = match_heads(key, found, doc)
+        elif self.match == "last":
+            response, found = match_ends(scored_key, response), match_ends(key, found)
         if gold.coverage == "entities":
             # A chain that has no annotated mention may be right about another type of entity.
             annotated = set().union(*key)

@@ -1,6 +1,7 @@
 """Mention by mention: matching by head, and the kinds of error."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from spacy.tokens import Doc
 
@@ -19,16 +20,30 @@ def match_heads(gold: Chains, predicted: Chains, doc: Doc) -> Chains:
 
     Both heads come from the parse in `doc`. Exact matches come first, then the nearest boundaries.
     """
+
+    def head(mention: Offsets) -> int | None:
+        span = covering_span(doc, mention)
+        return span.root.i if span else None
+
+    return _matched(gold, predicted, head)
+
+
+def match_ends(gold: Chains, predicted: Chains) -> Chains:
+    """Give each predicted mention the offsets of a gold mention with its last character."""
+    return _matched(gold, predicted, lambda mention: mention[1])
+
+
+def _matched(gold: Chains, predicted: Chains, anchor: Callable[[Offsets], int | None]) -> Chains:
     gold_mentions, mentions = set().union(*gold), set().union(*predicted)
-    by_head = defaultdict(list)
+    by_anchor = defaultdict(list)
     for mention in gold_mentions - mentions:
-        if span := covering_span(doc, mention):
-            by_head[span.root.i].append(mention)
+        if (place := anchor(mention)) is not None:
+            by_anchor[place].append(mention)
     pairs = sorted(
         (abs(mention[0] - other[0]) + abs(mention[1] - other[1]), mention, other)
         for mention in mentions - gold_mentions
-        if (span := covering_span(doc, mention))
-        for other in by_head[span.root.i]
+        if (place := anchor(mention)) is not None
+        for other in by_anchor[place]
     )
     matches: dict[Offsets, Offsets] = {}
     taken = set()
@@ -62,9 +77,9 @@ def count_outcomes(gold: Chains, predicted: Chains, doc: Doc) -> Counter[tuple[s
                     "right" if last_entity == entity_of.get(mention) else "wrong_link"
                 )
             last_entity = entity_of.get(mention, last_entity)
-    return Counter((_kind(doc, mention), outcome) for mention, outcome in outcomes.items())
+    return Counter((kind_of(doc, mention), outcome) for mention, outcome in outcomes.items())
 
 
-def _kind(doc: Doc, mention: Offsets) -> str:
+def kind_of(doc: Doc, mention: Offsets) -> str:
     span = covering_span(doc, mention)
     return _KIND_OF_POS.get(span.root.pos_, "other") if span else "other"

@@ -33,16 +33,21 @@ def find_mentions(reading: Reading) -> Mentions:
     words = reading.words
     found: dict[Bounds, Phrase] = {}
     for phrase in analyse(reading):
-        if phrase.head in LISTS["empty"] and (phrase.form == Form.BARE or phrase.head == "之一"):
+        if _is_empty(phrase):
             continue
-        if len(phrase.name) == 1 and phrase.full and len(phrase.full.name) == 1:
-            continue  # a piece of some name that the segmenter did not know
         last = words[phrase.end - 1].end
         bounds = reading.tokens(words[phrase.start].start, last)
         if reading.token_ends[bounds[1] - 1] == last or _is_needed(phrase):
             found.setdefault(bounds, phrase)
     ordered = sorted(found, key=lambda bounds: (bounds[0], -bounds[1]))
     return Mentions(ordered, [found[bounds] for bounds in ordered])
+
+
+def _is_empty(phrase: Phrase) -> bool:
+    if phrase.form == Form.NAME:  # one character is a piece of a name, unless it is short for one
+        return phrase.full is not None and len(phrase.full.name) == 1
+    is_someone = phrase.head == "人" and phrase.form != Form.BARE
+    return phrase.head in LISTS["empty"] and phrase.form != Form.POINTED and not is_someone
 
 
 def _is_needed(phrase: Phrase) -> bool:

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from ...core.layout import Role
 from ...model.chinese.columns import Class, Form
+from .abbreviations import abbreviates
 from .lexicon import CACHED_WORDS, KINDS, LISTS, entry
 from .phrases import Phrase
 from .reading import Reading
 from .tagging import FULL_NAME, TITLED_NAME
 
 _COMPARED = 12  # the latest names that share a first character
-_LONGEST_ABBREVIATION = 6
 _LEGAL_FORMS = sorted(LISTS["legal_form"], key=len, reverse=True)
 _UNITS = ("球队", "俱乐部", "队", "市", "省", "县", "州", "镇", "村", "高原", "共和国")
 
@@ -24,20 +24,6 @@ def stem(name: str) -> str:
         if name.endswith(ending) and len(name) >= len(ending) + 2:
             return name.removesuffix(ending)
     return name
-
-
-def abbreviates(short: str, full: str) -> bool:
-    """An abbreviation keeps some characters of the name, in their order."""
-    if not 2 <= len(short) < len(full) or len(short) > _LONGEST_ABBREVIATION:
-        return False
-    # 北京大学 is a whole name, and not short for 北京师范大学.
-    ending = next(
-        (short[-n:] for n in (3, 2) if short[-n:] in KINDS and full.endswith(short[-n:])), ""
-    )
-    if ending and short.removesuffix(ending) in full:
-        return False
-    letters = iter(full)
-    return all(letter in letters for letter in short)
 
 
 def gender_lean(phrase: Phrase) -> int:

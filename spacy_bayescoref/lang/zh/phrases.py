@@ -221,7 +221,7 @@ def _common(reading: Reading, start: int, core: int, end: int) -> Phrase:
 def determine(phrase: Phrase, reading: Reading, start: int, end: int) -> None:
     """Set the form, number and classifier that these determiners give."""
     codes, text = reading.codes[start:end], "".join(reading.strings[start:end])
-    if text[-1] in _CLASSIFIERS and text != "本":
+    if (text[-1] in _CLASSIFIERS or codes[-1] == "m") and text != "本":
         phrase.classifier = text[-1]
     number = text.lstrip("该此本这那上述").removesuffix(phrase.classifier)
     if phrase.form != Form.PAIR:

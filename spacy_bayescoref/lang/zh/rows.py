@@ -185,9 +185,9 @@ def _add_derived(rows: np.ndarray, features: np.ndarray) -> None:
     is_named = (features[:, Slot.CLASS] == Class.PERSON) | (features[:, Slot.CLASS] == 0)
     rows["persona"] = rows["name_key"] * is_named
     # Mentions that share a word are candidates from further off. Its kind counts as a word of a
-    # noun, and so does its class if it is a name or has a pointing word.
+    # noun, and so does its class if it has a kind, a name or a pointing word.
     words, is_noun = rows["words"], forms <= Form.NAME
-    points = (forms <= Form.OWN_PLACE) | (forms == Form.NAME)
+    points = (forms <= Form.OWN_PLACE) | (forms == Form.NAME) | (features[:, Slot.KIND] != 0)
     shared = [
         rows["head_key"] * is_noun,
         rows["modifier_key"],

@@ -85,9 +85,9 @@ def in_context(codes: str, words: list[str]) -> str:
             at += 1
         # A classifier needs a noun.
         has_classifier = words[at - 1][-1] in LISTS["classifier"] and words[at - 1] != "次"
-        if has_classifier and codes[at] in "jAav" and codes[at + 1] not in "nres":
+        if has_classifier and codes[at] in "jAavx" and codes[at + 1] not in "nres":
             known = entry(words[at])
-            if known.code == "n" if known else codes[at] != "v":
+            if words[at] in KINDS or (known.code == "n" if known else codes[at] != "v"):
                 mended[at] = "n"
     return "".join(mended)
 

@@ -34,6 +34,7 @@ _HEAD_TABLES: dict[str, str | Slot] = {
     "head_by_class": Slot.CLASS,
 }
 _SMOOTHING = dict.fromkeys(_HEAD_TABLES, Smoothing(30.0, 3))
+_AREAS = np.array([kind_key(name) for name in ("country", "city", "province", "county", "town", "village", "island")], np.uint64)
 _REGION, _COUNTRY = kind_key("region"), kind_key("country")
 _POINTED_ODDS, _UNMARKED_ODDS = 6.0, 1.6
 _LEAST_AGREEMENT = 0.25
@@ -54,8 +55,9 @@ class Relation(IntEnum):
 def relations(c: Candidates) -> np.ndarray:
     relation = np.zeros(len(c.anaphors), np.uint8)
     kind, other_kind, other_class = c.own(Slot.KIND), c.other(Slot.KIND), c.other(Slot.CLASS)
-    # Any place is a 地区, but few are countries.
-    may_be_of_kind = (kind == 0) | (kind == _REGION) | (other_kind == 0) & (kind != _COUNTRY)
+    # Any area is a 地区, but few are countries.
+    is_area = (other_kind[:, None] == _AREAS).any(axis=1)
+    may_be_of_kind = (kind == 0) | (kind == _REGION) & is_area | (other_kind == 0) & (kind != _COUNTRY)
     may_be_of_kind |= kind == other_kind
     of_class = c.own(Slot.CLASS)
     is_nameable = one_of(of_class, Class.PERSON, Class.ORG, Class.PLACE) | (kind != 0)
@@ -93,6 +95,8 @@ def _modifiers_fit(c: Candidates, points: np.ndarray) -> np.ndarray:
     for part in (Slot.FIRST_MODIFIER, Slot.LAST_MODIFIER, "tail_key"):
         repeats |= c.share("modifier_key", part)
     says_less = repeats & ~one_of(c.feature("tail"), Compared.DIFFERENT, Compared.OWN_ONLY)
+    # A compound is narrow enough to be described anew: 外墙的古典大钟, 昔日的古典大钟.
+    says_less |= (modifier == Compared.EQUAL) & (c.feature("tail") != Compared.NEITHER)
     return says_less | points & (repeats | (modifier == Compared.OWN_ONLY))
 
 
@@ -101,11 +105,14 @@ def _heads_fit(c: Candidates, relation: np.ndarray, points: np.ndarray) -> np.nd
     is_name, of_class = c.feature("other_form") == Form.NAME, c.own(Slot.CLASS)
     is_institution = (c.own(Slot.STANDS_FOR) != 0) & (of_class == Class.ORG)
     by_class = np.where(is_name, points | is_institution, points & (of_class == Class.PERSON))
+    # An article goes on to call its subject 专辑 or 车站, however long ago it was named.
+    is_topic = is_name & (c.other(Slot.TOPIC) != 0) & (c.own(Slot.KIND) != 0)
+    is_topic &= points | (c.feature("other_role") != Role.MODIFIER) & (of_class != Class.PLACE)
     return (
         (relation >= Relation.DESCRIPTION)
         | c.share("head_key", Slot.SHORT_HEAD)
         | (relation >= Relation.KIND) & (points | is_name)
-        | (relation == Relation.CLASS) & by_class & (c.feature("sentences") <= 3)
+        | (relation == Relation.CLASS) & (by_class & (c.feature("sentences") <= 3) | is_topic)
     )
 
 
