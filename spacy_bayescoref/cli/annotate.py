@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..errors import BayescorefError
+from ..corpus.long import first_of_ours, parse_in_pieces, piece_length
 from ..formats import Document
 from ..formats.decoding import LINE_END
 
@@ -27,7 +27,6 @@ def parse(
     documents: Iterable[Document],
     *,
     reuse: bool = False,
-    on_error: Callable[[BayescorefError], None] | None = None,
 ) -> Iterator[Result]:
     """Run the components that come before ours. With `reuse`, a DocBin's parse stands instead."""
     from ..formats.docs import without_chains
@@ -35,28 +34,19 @@ def parse(
     def is_parsed(document: Document) -> bool:
         return reuse and document.doc is not None and document.doc.has_annotation("DEP")
 
-    def fits(document: Document) -> bool:
-        if is_parsed(document) or len(document.text) <= nlp.max_length:
-            return True
-        error = BayescorefError(
-            f"{document.id} has {len(document.text):,} characters, "
-            f"and the pipeline takes {nlp.max_length:,}; split it"
-        )
-        if on_error is None:
-            raise error
-        on_error(error)
-        return False
-
-    ours = nlp.pipe_names[_first_of_ours(nlp) :]
-    for batch in _batches(filter(fits, documents), lambda document: len(document.text)):
+    ours = nlp.pipe_names[first_of_ours(nlp) :]
+    for batch in batches(documents, lambda document: len(document.text)):
         # The parser would read each kind of line end as another word.
-        texts = (LINE_END.sub("\n", d.text) for d in batch if not is_parsed(d))
-        docs = iter(nlp.pipe(texts, disable=ours))
-        for document in batch:
+        texts = ["" if is_parsed(d) else LINE_END.sub("\n", d.text) for d in batch]
+        short = iter(nlp.pipe((t for t in texts if 0 < len(t) <= piece_length(nlp)), disable=ours))
+        for document, text in zip(batch, texts, strict=True):
             if document.doc is not None and is_parsed(document):
                 doc = without_chains(document.doc, nlp.vocab)
             else:
-                doc = _with_line_ends(next(docs), document.text)
+                is_short = 0 < len(text) <= piece_length(nlp)
+                doc = next(short) if is_short else parse_in_pieces(text, nlp)
+                doc = _with_line_ends(doc, document.text)
+            doc.user_data["id"] = document.id
             if document.date:
                 doc.user_data["date"] = document.date
             yield document, doc
@@ -64,18 +54,13 @@ def parse(
 
 def resolve_parsed(nlp: "Language", parsed: Iterable[Result]) -> Iterator[Result]:
     """Run the components that `parse` left out."""
-    done = nlp.pipe_names[: _first_of_ours(nlp)]
-    for batch in _batches(parsed, lambda result: len(result[0].text)):
+    done = nlp.pipe_names[: first_of_ours(nlp)]
+    for batch in batches(parsed, lambda result: len(result[0].text)):
         documents, docs = zip(*batch, strict=True)
         yield from zip(documents, nlp.pipe(docs, disable=done), strict=True)
 
 
-def _first_of_ours(nlp: "Language") -> int:
-    factories = [nlp.get_pipe_meta(name).factory for name in nlp.pipe_names]
-    return next((i for i, f in enumerate(factories) if f.startswith("bayescoref")), len(factories))
-
-
-def _batches(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
+def batches(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
     batch: list[T] = []
     size = 0
     for item in items:

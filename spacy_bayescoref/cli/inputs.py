@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from ..corpus.long import check_length
 from ..errors import BayescorefError
 from ..formats import Document, read_documents
 from ..formats.sources import INPUT_FORMATS, STDIN, list_files
@@ -81,6 +82,11 @@ class Inputs:
             on_error=self.fail,
         ):
             found, annotated = True, annotated or bool(document.chains)
+            try:
+                check_length(document.text, document.id)
+            except BayescorefError as error:
+                self.fail(error)
+                continue
             if lang_is_open and not self._is_in_language(document):
                 continue
             if self._gold and self._args.coverage:

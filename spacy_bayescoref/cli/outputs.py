@@ -1,18 +1,39 @@
 """The last stage of a command: standard output, a file or a folder, and never an input."""
 
+import argparse
+import glob
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from ..errors import BayescorefError
 from ..files import replacing
 from ..formats.sources import STDIN
-from ..formats.writers import WRITERS, Results, WriteOptions
+from ..formats.writers import WRITERS, Rendering
+
+
+def add_format_options(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "-f",
+        "--format",
+        choices=WRITERS,
+        metavar="FORMAT",
+        help=f"{', '.join(WRITERS)} (default: {default})",
+    )
+    parser.add_argument(
+        "--with-text", action="store_true", help='add "text" and "resolved" to JSONL records'
+    )
+    parser.add_argument(
+        "--kb-url",
+        metavar="URL",
+        help="where the page's links lead, with {} for the entity's key (default: Wikipedia)",
+    )
 
 
 class Output:
@@ -42,20 +63,39 @@ class Output:
         else:
             self._write_file(self.path, pieces)
 
-    def write_results(self, results: Results, format_name: str, options: WriteOptions) -> None:
-        """Write one file, or in a folder one for each document."""
-        write, suffix = WRITERS[format_name]
+    @property
+    def progress_file(self) -> Path | None:
+        """Where an unfinished run keeps what it has done. A stream cannot be taken up again."""
+        if self.path is None or self.is_folder:
+            return self.path and self.path / ".bayescoref.progress"
+        if self.path.exists() and not self.path.is_file():
+            return None
+        path = self.path.resolve()
+        return path.with_name(f".{path.name}.progress")
+
+    def clear_scraps(self) -> None:
+        """Remove the half-written files of a killed run. Call it with the progress file locked."""
+        if self.path is not None and self.progress_file:
+            name = "*" if self.is_folder else glob.escape(self.path.resolve().name)
+            for scrap in self.progress_file.parent.glob(f".{name}.{'[0-9a-f]' * 8}.part"):
+                scrap.unlink(missing_ok=True)
+
+    def write_results(self, results: Iterator[tuple[str, bytes]], rendering: Rendering) -> None:
+        """Write documents' pieces as one file, or in a folder as one file for each id."""
+        _, join, suffix = WRITERS[rendering.format]
         if self.path is None or not self.is_folder:
-            self.write(write(results, options))
+            # Nothing is written, not even a header, unless there is a result.
+            if (first := next(results, None)) is not None:
+                self.write(join((piece for _, piece in chain([first], results)), rendering.options))
             return
         uses: dict[str, int] = {}
-        for document, doc in results:
-            name = stem = _file_stem(document.id)
+        for doc_id, piece in results:
+            name = stem = _file_stem(doc_id)
             while name.casefold() in uses:
                 uses[stem.casefold()] += 1
                 name = f"{stem}-{uses[stem.casefold()]}"
             uses[name.casefold()] = 1
-            self._write_file(self.path / f"{name}{suffix}", write([(document, doc)], options))
+            self._write_file(self.path / f"{name}{suffix}", join([piece], rendering.options))
 
     def _write_file(self, path: Path, pieces: Iterable[str | bytes]) -> None:
         self._check(path)

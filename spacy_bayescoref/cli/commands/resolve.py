@@ -7,68 +7,45 @@ examples:
   bayescoref resolve tickets.csv --text-column body --output chains.jsonl
   bayescoref resolve notes/ --format resolved --output rewritten/
   bayescoref resolve --lang zh news.txt
+  bayescoref resolve archive/ --jobs 8 --output chains.jsonl
 """
 
 import argparse
 import sys
-from collections.abc import Iterator
-from itertools import chain
 
 from ...errors import BayescorefError
-from ...formats.writers import WRITERS, WriteOptions
-from ..annotate import Result, parse, resolve_parsed
+from ...formats.writers import WRITERS, Rendering, WriteOptions
 from ..inputs import Inputs, add_input_options
-from ..outputs import Output
-from ..pipelines import add_model_options, add_pipeline_options, load_resolver
-from ..progress import with_progress
+from ..jobs import add_job_options, map_documents
+from ..outputs import Output, add_format_options
+from ..pipelines import add_model_options, add_pipeline_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
-    parser.add_argument(
-        "-f",
-        "--format",
-        choices=WRITERS,
-        metavar="FORMAT",
-        help=f"{', '.join(WRITERS)} (default: by the suffix of --output, or text)",
-    )
     parser.add_argument(
         "-o",
         "--output",
         metavar="PATH",
         help="a file, or a folder/ for one file a document (default: standard output)",
     )
-    parser.add_argument(
-        "--with-text", action="store_true", help='add "text" and "resolved" to JSONL records'
-    )
-    parser.add_argument(
-        "--kb-url",
-        metavar="URL",
-        help="where the page's links lead, with {} for the entity's key (default: Wikipedia)",
-    )
+    add_format_options(parser, "by the suffix of --output, or text")
     add_pipeline_options(parser)
     add_model_options(parser)
     parser.add_argument(
         "--reparse", action="store_true", help="parse a DocBin's texts again, from the raw text"
     )
+    add_job_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     inputs = Inputs(args)
     output = Output(args.output, inputs.files)
-    format_name = _format_name(args, output)
-    results = _annotate(args, inputs)
-    # Nothing is written, not even a header, unless there is a result.
-    if (first := next(results, None)) is not None:
-        options = WriteOptions(with_text=args.with_text, kb_url=args.kb_url)
-        output.write_results(chain([first], results), format_name, options)
+    options = WriteOptions(with_text=args.with_text, kb_url=args.kb_url)
+    rendering = Rendering(_format_name(args, output), options, is_alone=output.is_folder)
+    with map_documents(args, inputs, rendering, output=output) as results:
+        output.write_results(results, rendering)
     return 1 if inputs.failures else 0
-
-
-def _annotate(args: argparse.Namespace, inputs: Inputs) -> Iterator[Result]:
-    documents = with_progress(inputs.started(), quiet=args.quiet)
-    nlp = load_resolver(args)
-    return resolve_parsed(nlp, parse(nlp, documents, reuse=not args.reparse, on_error=inputs.fail))
 
 
 def _format_name(args: argparse.Namespace, output: Output) -> str:

@@ -1,0 +1,1 @@
+"""Long documents, and entities across documents."""
