@@ -58,11 +58,12 @@ class Journal:
 
 class SavedJournal(Journal):
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self._database, self.found = database, 0
         database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB UNIQUE, result BLOB)")
 
     def get(self, key: bytes) -> bytes | None:
         row = self._database.execute("SELECT result FROM results WHERE key = ?", [key]).fetchone()
+        self.found += row is not None
         return row and row[0]
 
     def put(self, results: Iterable[tuple[bytes, bytes]]) -> None:

@@ -8,12 +8,25 @@ examples:
 """
 
 import argparse
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
+from ...formats import Document
+from ...formats.parcels import pack, unpack
 from .. import report
-from ..annotate import parse
 from ..inputs import Inputs, add_input_options
-from ..pipelines import add_pipeline_options, load_pipeline
-from ..progress import with_progress
+from ..jobs import Task, add_job_options, key_of, open_journal, open_runner, parsed
+from ..journal import Journal
+from ..outputs import Output
+from ..pipelines import add_pipeline_options
+from ..recipe import load
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from ...fitting import Summary
+    from ...model.learner import Learner
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,18 +42,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reparse", action="store_true", help="parse a DocBin's texts again, from the raw text"
     )
+    add_job_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs = Inputs(args)
-    documents = with_progress(inputs.started(), quiet=args.quiet)
-    from ...fitting import fit_summaries, learner_for, model_folder, starting_model, summarise
+    from ...fitting import fit_summaries, model_folder
 
-    folder, nlp = model_folder(args.output), load_pipeline(args)
-    learner = learner_for(starting_model(nlp, args.model))
-    parsed = parse(nlp, documents, reuse=not args.reparse, on_error=inputs.fail)
-    summaries = (summarise(learner, doc) for _, doc in parsed)
-    result = fit_summaries(summaries, learner, folder, None if args.quiet else _show_iteration)
+    inputs, folder = Inputs(args), model_folder(args.output)
+    with (
+        open_runner(args, inputs) as (runner, documents),
+        open_journal(Output(folder, []), quiet=args.quiet) as journal,
+    ):
+        learner, settings = _learner(load(runner.recipe)), runner.recipe.fingerprint()
+
+        def task(document: Document) -> Task:
+            parcel = pack(document)
+            return Task(document.id, key_of(settings, parcel), len(document.text), parcel)
+
+        # The parse is what a killed run must not lose. Statistics have no stored form.
+        parses = runner.run(
+            partial(_parse, runner.recipe.reuses_parse), map(task, documents), journal
+        )
+        results = runner.run(_summarise, (t._replace(input=p) for t, p in parses), Journal())
+        summaries = (summary for _, summary in results)
+        result = fit_summaries(summaries, learner, folder, None if args.quiet else _show_iteration)
     if not args.quiet:
         sampled = result.used_mentions < result.mentions
         report(
@@ -53,3 +78,23 @@ def run(args: argparse.Namespace) -> int:
 
 def _show_iteration(iteration: int, log_likelihood: float) -> None:
     report(f"iteration {iteration}: log-likelihood {log_likelihood:.4f}")
+
+
+@lru_cache(maxsize=1)
+def _learner(nlp: "Language") -> "Learner":
+    from ...fitting import learner_for, starting_model
+
+    return learner_for(starting_model(nlp, None))
+
+
+def _parse(reuse: bool, nlp: "Language", parcels: list[bytes]) -> Iterator[bytes]:
+    return (pack(Document("", "", doc=doc)) for _, doc in parsed(reuse, nlp, parcels))
+
+
+def _summarise(nlp: "Language", parcels: list[bytes]) -> Iterator["Summary"]:
+    from ...fitting import summarise
+
+    for parcel in parcels:
+        doc = unpack(parcel, nlp.vocab).doc
+        assert doc is not None
+        yield summarise(_learner(nlp), doc)
