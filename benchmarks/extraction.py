@@ -19,7 +19,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_bayescoref import build_graph
-from spacy_bayescoref.extraction.collecting import DEFAULT_MIN_PROB
+from spacy_bayescoref.extraction.formats import DEFAULT_MIN_PROB
 from spacy_bayescoref.extraction.scoring import Extraction, as_extraction, carb_scores
 
 # The rules were written on the articles before these.

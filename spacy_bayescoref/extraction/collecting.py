@@ -8,13 +8,13 @@ from spacy.tokens import Doc, Span
 
 from ..annotations.statements import TRIPLES_KEY
 from ..errors import BayescorefError
-from .arguments import Argument, Time
+from .arguments import Argument
+from .formats import DEFAULT_MIN_PROB
 from .graph import FACT, Edge, Evidence, FilledFrame, Graph, Node
-from .nodes import Referent, Referents, printable
+from .nodes import Referent, Referents, date_of, printable
 from .results import Claim, Frame, Triple, read_frames, read_triples
 from .words import WORDS
 
-DEFAULT_MIN_PROB = 0.25
 _LONGEST_SENTENCE = 1000
 _IMPLIED_LEMMAS = {"is": "be", "are": "be", "has": "have"}
 
@@ -123,7 +123,7 @@ class _Collector:
         time, place = claim.time, claim.place
         return evidence._replace(
             time=printable(time.name) if time else None,
-            date=time.date if isinstance(time, Time) and time.written_on else None,
+            date=date_of(time),
             place=printable(place.name) if place else None,
         )
 
@@ -141,7 +141,7 @@ class _Collector:
         used = {node for edge in edges for node in (edge.subject, edge.object)}
         used.update(node for frame in frames.values() for node in frame.slots.values())
         nodes = [node for node in nodes if node in used]
-        return Graph(nodes, edges, list(frames.values()), dict(self.left_out))
+        return Graph(nodes, edges, list(frames.values()), dict(self.left_out), self.count)
 
 
 def _status(claim: Claim) -> str:

@@ -1,8 +1,9 @@
 """Calendar dates. dateparser reads them; this keeps from it what it would only guess at."""
 
+import logging
 import re
 from datetime import date, datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ..errors import BayescorefError
@@ -23,6 +24,17 @@ _NO_DATE = re.compile(
 )
 _FILLER = re.compile(r"\b(?:early|late|earlier|during|throughout|local time|mid)\b-?|'s\b")
 _FORMATS = {"year": "%Y", "month": "%Y-%m", "week": "%G-W%V"}
+
+
+@cache
+def can_read_dates() -> bool:
+    """A collection that happens to have dates still gives its triples on the plain install."""
+    try:
+        library("dateparser", "turning times into calendar dates")
+    except BayescorefError as error:
+        logging.getLogger("spacy_bayescoref").warning("times stay as written: %s", error)
+        return False
+    return True
 
 
 def document_date(value: Any) -> str:

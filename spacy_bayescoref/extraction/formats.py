@@ -1,10 +1,11 @@
-"""The names of the graph's formats. The command's help reads them, so this imports no spaCy."""
+"""The graph's formats and defaults. The command's help reads them, so this imports no spaCy."""
 
 from pathlib import Path
 
 from ..errors import BayescorefError
 
 VERSION = 1
+DEFAULT_MIN_PROB = 0.25
 DEFAULT_BASE = "urn:bayescoref:graph:"
 RDF_SYNTAXES = {"rdf": "turtle", "ntriples": "nt", "rdfxml": "xml", "jsonld": "json-ld"}
 FORMATS = ("jsonl", "csv", "graphml", *RDF_SYNTAXES)

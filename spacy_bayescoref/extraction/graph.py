@@ -67,3 +67,4 @@ class Graph:
     edges: list[Edge]
     frames: list[FilledFrame]
     left_out: dict[str, int]
+    documents: int = 0

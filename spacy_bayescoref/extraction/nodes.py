@@ -9,6 +9,7 @@ from spacy.tokens import Span
 
 from ..lang.en.lexicon import WORD_CLASSES
 from .arguments import Argument, Time
+from .dates import can_read_dates
 from .graph import Node
 from .words import WORDS
 
@@ -20,6 +21,12 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+
+
+def date_of(argument: Argument | None) -> str | None:
+    """The calendar date of a time in a dated document."""
+    is_dated = isinstance(argument, Time) and argument.written_on and can_read_dates()
+    return argument.date if argument and is_dated else None
 
 
 @dataclass(eq=False)
@@ -42,8 +49,7 @@ class Referents:
 
     def add(self, argument: Argument, document: int, *, is_subject: bool = False) -> Referent:
         if not argument.refers:
-            is_dated = isinstance(argument, Time) and argument.written_on
-            name = printable(is_dated and argument.date or argument.name)
+            name = printable(date_of(argument) or argument.name)
             return self._found.setdefault(name, Referent(name, document, "value"))
         mention = argument.mention
         place = argument.span if mention is None else mention
