@@ -1,12 +1,10 @@
 """The `bayescoref` component."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -17,15 +15,17 @@ from thinc.api import Optimizer
 from ..annotations import register_extensions
 from ..annotations.storage import write_chains
 from ..errors import BayescorefError
+from ..knowledge.gazetteer import Gazetteer
+from ..knowledge.settling import locate, named_mentions, paired_spans, settle
 from ..lang import language_pack, require_parse
 from ..model.archive import Archive
 from ..model.families import MODEL_FILE, ModelNotFoundError, load_model, restore
-from ..model.families.ranker import Ranker, frequent_keys, untrained
+from ..model.families.encoder_ranker import EncoderRanker
+from ..model.families.ranker import Ranker
 from ..model.inference import Clustering, Samples
-from ..model.loss import Targets, ranker_loss
 from ..model.resolver import Constraints, Resolver
 from ..model.table import MentionTable
-from .supervision import link_targets
+from .training import Lessons, doc_words, feature_keys, new_ranker, parsed_docs
 
 SCHEMES = ("ontonotes", "ace")
 MOST_SWEEPS = 100_000
@@ -38,6 +38,7 @@ class Settings:
     scheme: str
     sweeps: int
     seed: int
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         if self.scheme not in SCHEMES:
@@ -58,7 +59,7 @@ class CorefComponent(TrainablePipe):
         self.lang, self.settings, self.scorer = lang, settings, scorer
         self.pack = language_pack(lang)
         self._resolver: Resolver | ModelNotFoundError = ModelNotFoundError("No model is loaded.")
-        self._lessons: WeakKeyDictionary[Doc, tuple[MentionTable, Targets]] = WeakKeyDictionary()
+        self.gazetteer = Gazetteer()
         register_extensions()
 
     @property
@@ -69,7 +70,7 @@ class CorefComponent(TrainablePipe):
 
     @resolver.setter
     def resolver(self, resolver: Resolver) -> None:
-        self._resolver = resolver
+        self._resolver, self._lessons = resolver, Lessons()
         self.model = resolver.network if isinstance(resolver, Ranker) else None
 
     def load(self, model: str, *, may_be_restored: bool) -> None:
@@ -80,25 +81,40 @@ class CorefComponent(TrainablePipe):
                 raise
             self._resolver = error  # a saved pipeline is about to bring its own weights
 
+    def add_names(self, entries: Iterable[Mapping[str, Any]]) -> None:
+        """Add to the gazetteer: dicts with a `name` and, if known, `gender`, `type` and `aliases`."""
+        self.gazetteer.add(entries)
+
     def mention_table(self, doc: Doc) -> MentionTable:
+        table = self.resolver.prepare(self._plain_table(doc))
+        if names := list(self.gazetteer.find(doc)):
+            table = self.gazetteer.informed(table, named_mentions(table, names))
+        if isinstance(self.resolver, EncoderRanker):
+            table = self.resolver.read(table, doc_words(doc), self.settings.encoder)
+        return table
+
+    def _plain_table(self, doc: Doc) -> MentionTable:
         require_parse(doc)
-        key = self.settings.mentions_key
-        if key is not None and key not in doc.spans:
-            raise BayescorefError(
-                f"mentions_key is {key!r}, but the Doc has no doc.spans[{key!r}]. Set it before "
-                "bayescoref runs (an empty list will do), or leave mentions_key out."
-            )
-        spans = None if key is None else doc.spans[key]
-        table = self.pack.mention_table(doc, spans, relatives=self.settings.scheme == "ace")
-        return self.resolver.prepare(table)
+        key, relatives = self.settings.mentions_key, self.settings.scheme == "ace"
+        if key is not None:
+            if key not in doc.spans:
+                raise BayescorefError(
+                    f"mentions_key is {key!r}, but the Doc has no doc.spans[{key!r}]. Set it "
+                    "before bayescoref runs (an empty list will do), or leave mentions_key out."
+                )
+            return self.pack.mention_table(doc, doc.spans[key], relatives=relatives)
+        table = self.pack.mention_table(doc, relatives=relatives)
+        # What the user has named is a mention, even where the parse does not show one.
+        wanted = paired_spans(doc) + [found.span for found in self.gazetteer.find(doc)]
+        located = locate(table, wanted) if wanted else []
+        if missing := [span for span, m in zip(wanted, located, strict=True) if m is None]:
+            found = [doc[start:end] for start, end in self.resolver.bounds(table).tolist()]
+            table = self.pack.mention_table(doc, found + missing, relatives=relatives)
+        return table
 
     def constraints(self, doc: Doc, table: MentionTable) -> Constraints:
-        constraints = Constraints()
-        if self.settings.scheme == "ace":
-            partners = table.rows["partner"]
-            described = np.flatnonzero(partners >= 0)
-            constraints.links = np.column_stack([described, partners[described]])
-        return constraints
+        names = list(self.gazetteer.find(doc))
+        return settle(doc, table, names, join_partners=self.settings.scheme == "ace")
 
     def sample(self, doc: Doc, table: MentionTable, seed: int | None = None) -> Samples:
         seed = self.settings.seed if seed is None else seed
@@ -129,32 +145,28 @@ class CorefComponent(TrainablePipe):
         least_documents: int = 3,
         embedding_width: int = 64,
         hidden_width: int = 128,
+        encoder: str | None = None,
     ) -> None:
         """Get ready to train: add the examples' features to the ranker, or start a new one."""
         validate_get_examples(get_examples, "CorefComponent.initialize")
-        docs = (
-            eg.predicted if eg.predicted.has_annotation("DEP") else eg.reference
-            for eg in get_examples()
-        )
-        tables = [self.mention_table(doc) for doc in docs if doc.has_annotation("DEP")]
-        keys = frequent_keys(tables, min(least_documents, 1 + len(tables) // 10))
-        if not from_scratch:
-            if isinstance(self.resolver, Ranker):
-                self.resolver = self.resolver.extended(keys)
-        elif not len(keys["keys"]):
-            raise BayescorefError(
-                "The training data has no parsed mentions. Make it with `bayescoref convert`."
-            )
+        if not from_scratch and self.model is None:
+            return
+        docs = parsed_docs(get_examples())
+        keys = feature_keys(docs, self._plain_table, least_documents)
+        if from_scratch:
+            widths = {"embedding_width": embedding_width, "hidden_width": hidden_width}
+            self.resolver = new_ranker(docs, self._plain_table, keys, encoder, **widths)
         else:
-            archive = untrained(
-                {"family": "ranker", "lang": self.lang},
-                keys,
-                vector_width=tables[0].vectors.shape[1],
-                pair_vector_width=tables[0].pair_vectors.shape[1],
-                embedding_width=embedding_width,
-                hidden_width=hidden_width,
+            self.resolver = self._ranker.extended(keys)
+
+    @property
+    def _ranker(self) -> Ranker:
+        if not isinstance(self.resolver, Ranker):
+            raise BayescorefError(
+                "This model does not learn from labels. Train model='default', or set "
+                "from_scratch = true under [initialize.components.bayescoref]."
             )
-            self.resolver = Ranker(archive)
+        return self.resolver
 
     def update(
         self,
@@ -166,50 +178,42 @@ class CorefComponent(TrainablePipe):
     ) -> dict[str, float]:
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        if self.model is None:
-            raise BayescorefError(
-                "This model does not learn from labels. Train model='default', or set "
-                "from_scratch = true under [initialize.components.bayescoref]."
-            )
-        examples = list(examples)
+        ranker, examples = self._ranker, list(examples)
         validate_examples(examples, "CorefComponent.update")
-        self.model.attrs["dropout_rate"] = drop
+        ranker.network.attrs["dropout_rate"] = drop
+        prefix = self.settings.spans_prefix
         for example in examples:
-            table, targets = self._lesson(example)
-            if len(table):
-                scores, backprop = self.model.begin_update(table)
-                loss, gradient = ranker_loss(table, scores, targets)
-                backprop(gradient)
-                losses[self.name] += loss
+            losses[self.name] += self._lessons.teach(ranker, example, self.mention_table, prefix)
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
 
-    def _lesson(self, example: Example) -> tuple[MentionTable, Targets]:
-        """Kept for as long as the corpus keeps its Docs, since every epoch asks again."""
-        if example.reference not in self._lessons:
-            table = self.mention_table(example.predicted)
-            targets = link_targets(table, example, self.settings.spans_prefix)
-            self._lessons[example.reference] = table, targets
-        return self._lessons[example.reference]
-
     def use_params(self, params: dict) -> Any:
         yield from super().use_params(params) if self.model is not None else [None]
 
-    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
-        return self.resolver.to_archive().to_bytes()
+    def _archive(self) -> Archive:
+        archive = self.resolver.to_archive()
+        return Archive(archive.header | {"names": self.gazetteer.entries}, archive.arrays)
 
-    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "CorefComponent":
-        self.resolver = restore(Archive.from_bytes(bytes_data), self.lang, "the given bytes")
+    def _restore(self, archive: Archive, source: object) -> "CorefComponent":
+        names = archive.header.pop("names", [])
+        self.resolver = restore(archive, self.lang, source)
+        self.gazetteer = Gazetteer()
+        self.gazetteer.add(names)
         return self
 
+    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        return self._archive().to_bytes()
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "CorefComponent":
+        return self._restore(Archive.from_bytes(bytes_data), "the given bytes")
+
     def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
-        self.resolver.to_archive().write(Path(path) / MODEL_FILE)
+        self._archive().write(Path(path) / MODEL_FILE)
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> "CorefComponent":
         file = Path(path) / MODEL_FILE
-        self.resolver = restore(Archive.read(file), self.lang, file)
-        return self
+        return self._restore(Archive.read(file), file)
 
     def __reduce__(self) -> tuple:
         arguments = self.vocab, self.name, self.lang, self.settings, self.scorer

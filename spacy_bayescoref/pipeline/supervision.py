@@ -19,6 +19,7 @@ from ..core.layout import Kind, Role
 from ..core.pairs import Alias, Match, Words
 from ..errors import BayescorefError
 from ..formats.docs import chain_offsets, covering_span
+from ..knowledge.settling import locate
 from ..model.inference import Links
 from ..model.loss import Targets
 from ..model.network import Scores
@@ -62,10 +63,6 @@ def gold_entities(
     """For each mention of the table, matched by its span or else by its head: the number of its
     gold chain, and its gold start and end."""
     rows = table.rows
-    exact = {bounds: m for m, bounds in enumerate(rows[["start", "end"]].tolist())}
-    by_head: dict[int, list[int]] = {}
-    for m, head in enumerate(rows["head"].tolist()):
-        by_head.setdefault(head, []).append(m)
     entity, bounds = np.full(len(rows), _UNANNOTATED), np.full((len(rows), 2), _UNANNOTATED)
     spans = [
         (number, span)
@@ -73,14 +70,12 @@ def gold_entities(
         for offsets in chain
         if (span := covering_span(doc, offsets))
     ]
-    for number, span in sorted(
-        spans, key=lambda found: (found[1].start, found[1].end) not in exact
-    ):
-        m = exact.get((span.start, span.end))
+    located = locate(table, (span for _, span in spans))
+    for (number, span), m in zip(spans, located, strict=True):
         if m is None:
-            free = [m for m in by_head.get(span.root.i, []) if entity[m] == _UNANNOTATED]
-            m = min(free, key=lambda m: abs(rows["end"][m] - span.end), default=None)
-        if m is not None:
+            continue
+        is_exact = (span.start, span.end) == (rows["start"][m], rows["end"][m])
+        if is_exact or entity[m] == _UNANNOTATED:
             entity[m], bounds[m] = number, (span.start, span.end)
     return entity, bounds
 

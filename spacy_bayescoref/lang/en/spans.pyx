@@ -59,6 +59,8 @@ cdef int insert(int32_t[:, ::1] spans, int count, int start, int end, int head) 
 
 cdef int head_of(const Token* t, int start, int end) noexcept nogil:
     """The word that depends on nothing inside the span: of several, the last noun of the first run."""
+    while start + 1 < end and t[start].tag & FUNCTION and not start <= t[start].head < end:
+        start += 1  # "in Athens" is about Athens
     cdef int i, rank, best = start, best_rank = -1
     for i in range(start, end):
         if start <= t[i].head < end:

@@ -1,0 +1,1 @@
+"""What the user knows and the text does not say: names, speakers, and pairs of mentions."""
