@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from .extraction.exports import write_graph as write_graph
     from .extraction.growth import grow_kb as grow_kb
     from .fitting import fit as fit
+    from .knowledge.chat import resolve_messages as resolve_messages
+    from .knowledge.chat import rewrite_last_turn as rewrite_last_turn
+    from .knowledge.pairs import constrain as constrain
     from .linking import Store as Store
     from .linking import build_kb as build_kb
     from .pipeline.posterior import posterior as posterior
@@ -29,6 +32,9 @@ _MODULES = {
     "build_graph": "extraction.collecting",
     "grow_kb": "extraction.growth",
     "write_graph": "extraction.exports",
+    "constrain": "knowledge.pairs",
+    "resolve_messages": "knowledge.chat",
+    "rewrite_last_turn": "knowledge.chat",
     "fit": "fitting",
     "posterior": "pipeline.posterior",
     "register_extensions": "annotations",

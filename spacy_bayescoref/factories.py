@@ -1,5 +1,6 @@
 """The entry points. spaCy imports this file for every pipeline, so the real imports wait."""
 
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from spacy.util import registry
         "scheme": "ontonotes",
         "sweeps": 24,
         "seed": 0,
+        "encoder": None,
         "scorer": {"@scorers": "bayescoref.coref_scorer.v1"},
     },
     requires=["token.tag", "token.dep", "token.head"],
@@ -44,13 +46,14 @@ def make_coref(
     scheme: str,
     sweeps: int,
     seed: int,
+    encoder: str | None,
     scorer: Callable | None,
 ) -> Any:
     from .pipeline.coref import CorefComponent, Settings
 
-    settings = Settings(mentions_key, spans_prefix, scheme, sweeps, seed)
+    settings = Settings(mentions_key, spans_prefix, scheme, sweeps, seed, encoder)
     component = CorefComponent(nlp.vocab, name, nlp.lang or "", settings, scorer)
-    component.load(model, may_be_restored=_is_from_config(nlp, name))
+    component.load(model, may_be_restored=_is_from_config(nlp))
     return component
 
 
@@ -79,14 +82,15 @@ def make_zh_nominal(
 
     settings = Settings(mentions_key, spans_prefix, "ontonotes", sweeps=24, seed=0)
     component = NominalComponent(nlp.vocab, name, nlp.lang or "", settings, scorer)
-    component.load(model, may_be_restored=_is_from_config(nlp, name))
+    component.load(model, may_be_restored=_is_from_config(nlp))
     return component
 
 
-def _is_from_config(nlp: Language, name: str) -> bool:
-    """True under `spacy.load`, false under `add_pipe`. The public `nlp.config` cannot tell: it
-    lists only the components that are already built."""
-    return name in nlp._config.get("components", {})
+def _is_from_config(nlp: Language) -> bool:
+    """True under `spacy.load`, false under `add_pipe`. spaCy tells a factory neither, and sets
+    `nlp.config` only after the components are built, so only the call stack can."""
+    frames = (frame for frame, _ in traceback.walk_stack(None))
+    return any(f.f_code.co_name == "from_config" and f.f_locals.get("nlp") is nlp for f in frames)
 
 
 @registry.scorers("bayescoref.coref_scorer.v1")
@@ -134,7 +138,7 @@ def make_linker(
         mentions_key=mentions_key,
         seed=seed,
         scorer=scorer,
-        may_be_restored=kb is None or _is_from_config(nlp, name),
+        may_be_restored=kb is None or _is_from_config(nlp),
     )
 
 
@@ -181,7 +185,7 @@ def make_triples(
 
     component = TriplesComponent(nlp.vocab, name, date, scorer)
     if templates is not None:
-        component.load(templates, may_be_restored=_is_from_config(nlp, name))
+        component.load(templates, may_be_restored=_is_from_config(nlp))
     return component
 
 

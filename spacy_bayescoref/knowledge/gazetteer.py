@@ -72,8 +72,12 @@ class Gazetteer:
         is_bare = not any(child.dep_ in ("det", "poss") for child in token.children)
         is_argument = token.dep_ in ("nsubj", "nsubjpass", "dobj", "dative", "pobj", "poss", "conj")
         entries = (self.entries[n] for n in self._by_key[_key(token.text)])
-        is_as_given = token.is_lower and any(token.text in (e["name"], *e["aliases"]) for e in entries)
-        return is_as_given or (is_bare and is_argument and token.pos_ not in ("VERB", "AUX", "PRON"))
+        is_as_given = token.is_lower and any(
+            token.text in (e["name"], *e["aliases"]) for e in entries
+        )
+        return is_as_given or (
+            is_bare and is_argument and token.pos_ not in ("VERB", "AUX", "PRON")
+        )
 
     def informed(self, table: MentionTable, named: list[tuple[int, Found]]) -> MentionTable:
         """The table, with what the entries say of these mentions."""
@@ -100,7 +104,9 @@ def _likelihood(entry: Mapping[str, Any]) -> np.ndarray:
 
 
 def _has_gender(given: str | None, gender: str | None, number: str) -> bool:
-    return given is None or (_GENDERS[given] == gender and (given == "neuter" or number == "singular"))
+    return given is None or (
+        _GENDERS[given] == gender and (given == "neuter" or number == "singular")
+    )
 
 
 def _checked(entry: Mapping[str, Any], number: int) -> dict[str, Any]:

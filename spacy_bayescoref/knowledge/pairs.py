@@ -23,7 +23,9 @@ def constrain(
         groups[key] = list(doc.spans.get(key, ()))
         for pair in pairs:
             spans = list(pair) if isinstance(pair, tuple | list) else []
-            if len(spans) != 2 or not all(isinstance(s, Span) and s and s.doc is doc for s in spans):
+            if len(spans) != 2 or not all(
+                isinstance(s, Span) and s and s.doc is doc for s in spans
+            ):
                 raise BayescorefError(
                     f"{pair!r} is not a pair of spans of this Doc. Give pairs such as "
                     "(doc[0:2], doc[7:8]); doc.char_span gives None where it cuts a token."
