@@ -43,6 +43,9 @@ class Document:
     table: Table | None = None
     # The Doc as it was stored in a DocBin.
     doc: "Doc | None" = field(default=None, compare=False)
+    # "name", "common" or "pronoun", where the file gives it.
+    kinds: dict[Offsets, str] = field(default_factory=dict)
+    labels: str = ""  # who made the annotation, where the file says
     # When the text was written, as its record's "date" gives it, unchecked.
     date: str | None = None
 

@@ -24,6 +24,8 @@ def read_jsonl(
             document = _read_record(record, name, number, text_field)
             if gold:
                 document.chains = _read_chains(record, len(document.text), number)
+                document.kinds = _read_kinds(record)
+                document.labels = str(record.get("labels") or "")
                 if record.get("coverage") in ("complete", "entities"):
                     document.coverage = record["coverage"]
         except LineError as error:
@@ -64,6 +66,11 @@ def _read_record(record: dict[str, Any], name: str, number: int, text_field: str
     except UnicodeEncodeError:
         raise LineError(number, "half of a surrogate pair is escaped; mend or remove it") from None
     return Document(doc_id, text, date=str(fields.get("date") or "").strip() or None)
+
+
+def _read_kinds(record: dict[str, Any]) -> dict[Offsets, str]:
+    clusters = () if "chains" in record else record.get("clusters", ())
+    return {(m[0], m[1]): str(m[2]) for cluster in clusters for m in cluster if len(m) > 2}
 
 
 def _read_chains(record: dict[str, Any], length: int, number: int) -> list[list[Offsets]] | None:

@@ -34,7 +34,13 @@ _HEAD_TABLES: dict[str, str | Slot] = {
     "head_by_class": Slot.CLASS,
 }
 _SMOOTHING = dict.fromkeys(_HEAD_TABLES, Smoothing(30.0, 3))
-_AREAS = np.array([kind_key(name) for name in ("country", "city", "province", "county", "town", "village", "island")], np.uint64)
+_AREAS = np.array(
+    [
+        kind_key(name)
+        for name in ("country", "city", "province", "county", "town", "village", "island")
+    ],
+    np.uint64,
+)
 _REGION, _COUNTRY = kind_key("region"), kind_key("country")
 _POINTED_ODDS, _UNMARKED_ODDS = 6.0, 1.6
 _LEAST_AGREEMENT = 0.25
@@ -57,7 +63,9 @@ def relations(c: Candidates) -> np.ndarray:
     kind, other_kind, other_class = c.own(Slot.KIND), c.other(Slot.KIND), c.other(Slot.CLASS)
     # Any area is a 地区, but few are countries.
     is_area = (other_kind[:, None] == _AREAS).any(axis=1)
-    may_be_of_kind = (kind == 0) | (kind == _REGION) & is_area | (other_kind == 0) & (kind != _COUNTRY)
+    may_be_of_kind = (
+        (kind == 0) | (kind == _REGION) & is_area | (other_kind == 0) & (kind != _COUNTRY)
+    )
     may_be_of_kind |= kind == other_kind
     of_class = c.own(Slot.CLASS)
     is_nameable = one_of(of_class, Class.PERSON, Class.ORG, Class.PLACE) | (kind != 0)
