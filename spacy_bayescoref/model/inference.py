@@ -47,6 +47,7 @@ class Samples:
     antecedents: np.ndarray  # int32 [sweep, mention]; -1 starts an entity
     marginals: Links  # a mention's weights add up to 1
     factors: Factors
+    prior: Links | None = None  # ψ, if the link move drew them
 
     @cached_property
     def entities(self) -> np.ndarray:
@@ -63,7 +64,7 @@ def link_samples(prior: Links, factors: Factors, *, sweeps: int, seed: int) -> S
     antecedents, marginals = sample_links(
         *prior, factors, sweeps=sweeps, burn_in=BURN_IN, seed=seed % 2**64
     )
-    return Samples(antecedents, Links(prior.candidates, marginals), factors)
+    return Samples(antecedents, Links(prior.candidates, marginals), factors, prior)
 
 
 @dataclass

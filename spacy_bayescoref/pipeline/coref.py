@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -60,6 +61,8 @@ class CorefComponent(TrainablePipe):
         self.pack = language_pack(lang)
         self._resolver: Resolver | ModelNotFoundError = ModelNotFoundError("No model is loaded.")
         self.gazetteer = Gazetteer()
+        # Set by a linker, which takes each Doc's entry out again rather than compute it twice.
+        self.handed_on: WeakKeyDictionary[Doc, tuple[MentionTable, Samples]] | None = None
         register_extensions()
 
     @property
@@ -122,8 +125,14 @@ class CorefComponent(TrainablePipe):
         return self.resolver.sample(table, constraints, sweeps=self.settings.sweeps, seed=seed)
 
     def predict(self, docs: Iterable[Doc]) -> list[Clustering]:
-        tables = ((doc, self.mention_table(doc)) for doc in docs)
-        return [self.resolver.decode(table, self.sample(doc, table)) for doc, table in tables]
+        clusterings = []
+        for doc in docs:
+            table = self.mention_table(doc)
+            samples = self.sample(doc, table)
+            if self.handed_on is not None:
+                self.handed_on[doc] = table, samples
+            clusterings.append(self.resolver.decode(table, samples))
+        return clusterings
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Clustering]) -> None:
         for doc, clustering in zip(docs, scores, strict=True):
