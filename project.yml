@@ -24,7 +24,7 @@ commands:
   - name: demo-english
     help: Print the chains of two English texts
     script:
-      - bayescoref resolve examples/alice.txt examples/bill.txt
+      - bayescoref resolve examples/fable.txt examples/bill.txt
 
   - name: prepare-corpora
     help: Parse the annotated corpora, once
