@@ -98,8 +98,15 @@ def _names(pair: _PairColumns) -> np.ndarray:
 
 def _common_phrases(pair: _PairColumns) -> np.ndarray:
     match, state = pair["match"], pair["state"]
+    # A clause after the head narrows it too: "the life that we live".
+    has_clause = pair.own("end") - pair.own("head") > 1 + (pair["role"] == Role.POSSESSOR)
+    has_clause &= (pair.own("tail_key") | pair.own("coordinated")) == 0
     repeats = np.select(
-        [pair.narrowing(Compared.DIFFERENT), pair.narrowing(Compared.OWN_ONLY), match > Match.HEAD],
+        [
+            pair.narrowing(Compared.DIFFERENT),
+            pair.narrowing(Compared.OWN_ONLY) | has_clause & (match != Match.TEXT),
+            (match > Match.HEAD) & (pair["tail"] != Compared.OTHER_ONLY),
+        ],
         [Relation.CONTRASTING, Relation.LONGER, Relation.SAME_PHRASE],
         Relation.SHORTER,
     )

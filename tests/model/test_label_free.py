@@ -93,7 +93,7 @@ def story(parser):
     return parser(STORY)
 
 
-@pytest.mark.parametrize("model", RUNGS)
+@pytest.mark.parametrize("model", MODELS)
 @given(st.permutations(range(12)), st.integers(0, 3), st.integers(0, 3), st.integers(0, 99))
 def test_constraints_hold_in_every_sample_and_in_the_answer(
     pipelines, story, model, order, linked, parted, seed

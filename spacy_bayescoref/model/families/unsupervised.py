@@ -26,7 +26,7 @@ from ..words import Sightings, Words, learn_words, sightings
 SETTINGS = {
     # For each sentence between a pronoun and its candidate. EM underrates distance: pronouns of
     # one kind come in runs, whether or not they corefer.
-    "fading": 0.5,
+    "fading": 0.4,
     # The least odds that a word like "it" has no antecedent. Agreement cannot tell EM that.
     "doubt": 0.3,
     "factors": {"attributes": 0.3, "name": 3.0},
