@@ -3,21 +3,14 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .phrases import Phrase, antecedent
 from .stance import is_one_predicate, is_run_on
 from .tree import PLACES, Bounds, Tree
 from .words import WORDS
 
-MOST_CONJUNCTS = 30
 _SUBJECTS = {"nsubj", "nsubjpass", "csubj", "csubjpass"}
 _FURTHEST_CONTROL = 50  # verbs between one and the verb that lends it a subject
 _PREPOSITIONS = {"prep", "agent", "dative"}
-
-
-class Phrase(NamedTuple):
-    """The phrase of `head`, which ends before the token `before` if that is set."""
-
-    head: int
-    before: int | None = None
 
 
 class Oblique(NamedTuple):
@@ -61,43 +54,6 @@ def read_clause(tree: Tree, verb: int) -> Clause:
     _lift_setting(tree, clause)
     clause.words.sort()
     return clause
-
-
-def split(tree: Tree, phrase: Phrase, *, together: bool = False) -> list[Bounds]:
-    """Each of "Ann and Bo", but "Ann or Bo" as one. Of "the mayor, Ann Lee", the name."""
-    head, before = phrase
-    if tree.is_verb(head) and tree.deps[head] in ("pcomp", "csubj", "csubjpass", "ccomp", "xcomp"):
-        return [tree.clause(head)]
-    heads, has_or = tree.conjuncts(head)
-    if before is not None:
-        heads = [head for head in heads if head < before] or heads
-    if len(heads) > 1 and (together or has_or or len(heads) > MOST_CONJUNCTS):
-        return [tree.phrase(head, whole=True, before=before)]
-    return [tree.phrase(named(tree, head), before=before) for head in heads]
-
-
-def named(tree: Tree, head: int) -> int:
-    if tree.tags[head] == "NN" and not tree.ents[head]:
-        name = tree.child(head, ("appos",))
-        if name is not None and tree.is_name(name) and len(tree.conjuncts(name)[0]) == 1:
-            return name
-    return head
-
-
-def antecedent(tree: Tree, clause_head: int) -> Phrase:
-    """What a relative clause describes. In "Ann is a vet who sings", that is Ann."""
-    noun = tree.heads[clause_head]
-    phrase = Phrase(noun, tree.left_edge(clause_head))
-    above = tree.heads[noun]
-    if tree.is_name(noun):
-        return phrase
-    if tree.deps[noun] == "appos" and tree.is_name(above):
-        return Phrase(above, phrase.before)
-    if tree.deps[noun] == "attr" and tree.child(above, ("neg", "expl")) is None:
-        subject = tree.child(above, ("nsubj",))
-        if subject is not None and (tree.is_name(subject) or tree.words[subject] in ("he", "she")):
-            return Phrase(subject)
-    return phrase
 
 
 def _referent(tree: Tree, i: int, verb: int) -> Phrase:
@@ -225,9 +181,20 @@ def _add_obliques(tree: Tree, clause: Clause, words: list[int], verb: int) -> No
             elif dep == "pcomp" and noun is None and tree.is_verb(child) and last > verb:
                 clause.obliques.append(Oblique(words, Phrase(child)))
         if noun is not None:
-            _place_oblique(tree, clause, Oblique(words, _referent(tree, noun, verb)))
+            phrase = _referent(tree, noun, verb)
+            if tree.is_time(noun) and (beyond := _place_after(tree, noun)):
+                phrase = Phrase(noun, beyond)
+                pending.append([beyond])
+            _place_oblique(tree, clause, Oblique(words, phrase))
         elif last > verb and not tree.children[last] and tree.deps[verb] == "relcl":
             clause.obliques.append(Oblique(words, antecedent(tree, verb)))
+
+
+def _place_after(tree: Tree, time: int) -> int | None:
+    """The "in" of "on 3 May in Leeds", which the parser hangs on the date."""
+    preposition = tree.child(time, ("prep",))
+    noun = preposition and tree.child(preposition, ("pobj",))
+    return preposition if noun and tree.ents[noun] in PLACES else None
 
 
 def _place_oblique(tree: Tree, clause: Clause, oblique: Oblique) -> None:

@@ -57,7 +57,7 @@ def document_date(value: Any) -> str:
 def calendar_date(text: str, written_on: str, is_ahead: bool) -> str | None:
     """The date that `text` names in a document of that day. `is_ahead` says that a bare
     "Thursday" or "in May" is the next one and not the last."""
-    text = text.lower().replace("’", "'")
+    text = text.lower().replace("’", "'").replace("this past", "last")
     has_year = _YEAR.search(text) is not None
     if _NO_DATE.search(text) or not (has_year or written_on and _ANCHORED.search(text)):
         return None

@@ -10,7 +10,8 @@ from spacy.vocab import Vocab
 
 from ..annotations.statements import Part, Statement
 from .arguments import Argument, Entities
-from .clauses import MOST_CONJUNCTS, Clause, Phrase, read_clause, split
+from .clauses import Clause, read_clause
+from .phrases import MOST_CONJUNCTS, Phrase, split
 from .stance import Stances
 from .templates import Slot, Template
 from .tree import Bounds, Tree

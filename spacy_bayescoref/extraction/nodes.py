@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from spacy.tokens import Span
 
 from ..lang.en.lexicon import WORD_CLASSES
+from ..lang.en.phrases import conjuncts
 from .arguments import Argument, Time
 from .dates import can_read_dates
 from .graph import Node
@@ -105,6 +106,9 @@ class Referents:
 def _referent(argument: Argument, mention: Span | None, document: int) -> Referent:
     kind = argument.entity_type
     aliases = [_bare(printable(name), kind) for name in argument.aliases]
+    aliases = [name for name in aliases if not _TITLES.issuperset(name.lower().split())]
+    if conjuncts(argument.phrase):
+        aliases = []  # "Ann and Bo" is no entity's name.
     name = aliases[0] if aliases else printable(argument.name)
     entity = None
     if mention is not None:

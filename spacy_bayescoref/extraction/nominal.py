@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ..annotations.statements import Part, Statement
-from .clauses import Phrase, antecedent, named, split
+from .phrases import Phrase, antecedent, named, split
 from .stance import Stances
 from .tree import PLACES, Bounds, Tree
 from .verbal import TITLES, role_readings, word

@@ -5,7 +5,8 @@ from itertools import product
 
 from ..annotations.statements import Part, Statement
 from ..lang.en.lexicon import WORD_CLASSES
-from .clauses import Clause, Oblique, Phrase, split
+from .clauses import Clause, Oblique
+from .phrases import Phrase, split
 from .stance import Stances
 from .tree import Bounds, Tree
 from .words import WORDS

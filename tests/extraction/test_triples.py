@@ -44,6 +44,7 @@ The bill that Obama signed yesterday is popular. = Obama; signed; The bill; time
 Anna, whose father founded Acme, gave Tom a book. = Anna's father; founded; Acme
 Anna persuaded Tom to sell the house. = Tom; sell; the house; intended
 Anna promised Tom to sell the house. = Anna; sell; the house; intended
+He was born on May 26, 1953 in Leeds. = He; born in; Leeds; time: May 26, 1953; place: Leeds
 They flew to Istanbul, Turkey. = Istanbul; in; Turkey
 """
 
