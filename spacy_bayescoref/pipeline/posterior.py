@@ -1,6 +1,7 @@
 """The sampler's whole answer for one `Doc`, of which the chains are a summary."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import BayescorefError
+from ..knowledge.settling import locate
 from .coref import MOST_SWEEPS, CorefComponent
 
 SETTLED_R_HAT = 1.1
@@ -50,19 +52,16 @@ class Posterior:
             self.samples[k] = run.entities
             self._marginals.append(run.marginals)
         self._by_bounds = {(span.start, span.end): m for m, span in enumerate(self.mentions)}
-        # Of mentions that share a head the shortest comes last, and so is the one kept.
-        self._by_head = {head: m for m, head in enumerate(table.rows["head"].tolist())}
+        self._table = replace(table)  # without its pairs, which are the bulk of it
 
     def index(self, mention: Span | Token) -> int:
         """The position in `mentions` of this span, or else of the mention with its head."""
         if not isinstance(mention, (Span, Token)) or mention.doc is not self.doc:
             raise BayescorefError("Pass a Span or a Token of the Doc that the posterior is of.")
-        if isinstance(mention, Token):
-            found = self._by_head.get(mention.i)
-        else:
-            found = self._by_bounds.get((mention.start, mention.end))
-            if found is None and len(mention):
-                found = self._by_head.get(mention.root.i)
+        span = self.doc[mention.i : mention.i + 1] if isinstance(mention, Token) else mention
+        found = self._by_bounds.get((span.start, span.end))
+        if found is None and len(span):
+            found = locate(self._table, [span])[0]
         if found is None:
             raise BayescorefError(
                 f"{mention.text!r} is not a mention, nor the head of one. Choose from .mentions, "
