@@ -15,8 +15,16 @@ workflows:
     - demo-english
   train:
     - prepare-corpora
+    - prepare-texts
+    - fit-label-free
   evaluate:
     - prepare-corpora
+    - evaluate-adaptation
+  paper:
+    - prepare-corpora
+    - prepare-texts
+    - fit-label-free
+    - reproduce-paper
   benchmark:
     - benchmark-speed
 
@@ -31,6 +39,33 @@ commands:
     script:
       - python training/prepare_corpora.py ${vars.data} work/corpus
     outputs: [work/corpus]
+
+  - name: prepare-texts
+    help: Parse the unlabelled English texts, once
+    script:
+      - python training/prepare_texts.py ${vars.data} work/texts
+    outputs: [work/texts]
+
+  - name: fit-label-free
+    help: Fit unsupervised, finite, dp, pronoun and salience to raw text
+    script:
+      - >-
+        python training/fit_unsupervised.py --output ${vars.weights}/en
+        work/corpus/train/ontogum.spacy work/corpus/train/litbank.spacy
+        work/texts/novels.spacy work/texts/onestopenglish.spacy work/texts/wikinews.spacy
+
+  - name: reproduce-paper
+    help: Score each rung of the 2007 model, and each amount of raw text
+    script:
+      - >-
+        python benchmarks/ladder.py --plot docs/ladder.png work/corpus/dev/ontogum.spacy
+        work/corpus/train/ontogum.spacy work/corpus/train/litbank.spacy
+        work/texts/novels.spacy work/texts/onestopenglish.spacy work/texts/wikinews.spacy
+
+  - name: evaluate-adaptation
+    help: Score default before and after adapting it to CRAFT and to FantasyCoref
+    script:
+      - python benchmarks/adaptation.py ${vars.data} work/domains
 
   - name: benchmark-speed
     help: Time every component and model against the parse
