@@ -1,9 +1,16 @@
 """A collection's knowledge graph: one node an entity, and one edge a fact, with its evidence."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 FACT = "fact"
+# XML cannot hold these, even as references.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
 
 
 @dataclass(eq=False)
@@ -67,4 +74,3 @@ class Graph:
     edges: list[Edge]
     frames: list[FilledFrame]
     left_out: dict[str, int]
-    documents: int = 0

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from rdflib import RDF, RDFS, SKOS
 
 from spacy_bayescoref import BayescorefError, build_graph, build_kb, grow_kb, render, write_graph
-from spacy_bayescoref.extraction.graph import Edge, Evidence, FilledFrame, Graph, Node
-from spacy_bayescoref.extraction.nodes import printable
+from spacy_bayescoref.extraction.graph import Edge, Evidence, FilledFrame, Graph, Node, printable
 from spacy_bayescoref.extraction.rdf import TERMS
 
 TEXTS = {
