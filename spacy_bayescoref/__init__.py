@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from .annotations.chain import Chain as Chain
     from .annotations.rewriting import resolve_text as resolve_text
     from .annotations.storage import repair_spans as repair_spans
+    from .corpus.entities import CorpusEntity as CorpusEntity
+    from .corpus.long import resolve_long as resolve_long
+    from .corpus.resolving import resolve_corpus as resolve_corpus
     from .errors import BayescorefError as BayescorefError
     from .extraction.collecting import build_graph as build_graph
     from .extraction.exports import write_graph as write_graph
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "BayescorefError": "errors",
     "Chain": "annotations.chain",
+    "CorpusEntity": "corpus.entities",
     "Store": "linking",
     "build_kb": "linking",
     "build_graph": "extraction.collecting",
@@ -40,6 +44,8 @@ _MODULES = {
     "register_extensions": "annotations",
     "render": "viewer",
     "repair_spans": "annotations.storage",
+    "resolve_corpus": "corpus.resolving",
+    "resolve_long": "corpus.long",
     "resolve_text": "annotations.rewriting",
 }
 __all__ = list(_MODULES)

@@ -6,6 +6,7 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from .chain import Chain
+from .corpus import get_corpus_entity
 from .index import mention_index
 from .links import get_link_candidates, get_link_prob
 from .rewriting import resolve_text
@@ -53,6 +54,7 @@ GETTERS: list[tuple[Any, str, Callable]] = [
     (Doc, "frames", get_frames),
     (Span, "coref_chain", get_span_chain),
     (Span, "coref_prob", get_prob),
+    (Span, "corpus_entity", get_corpus_entity),
     (Span, "link_prob", get_link_prob),
     (Span, "link_candidates", get_link_candidates),
     (Token, "coref_chain", get_token_chain),

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
+from uuid import uuid4
 
 from ..corpus.long import check_length
 from ..errors import BayescorefError
@@ -108,6 +109,15 @@ class Inputs:
         bad input then fails at once, and the language is known."""
         documents = iter(self)
         return chain(list(islice(documents, 1)), documents)
+
+    def fingerprint(self) -> str:
+        """What changes if the documents might. What comes down a pipe is never the same twice."""
+        args = self._args
+        states = [
+            (str(path), path.stat().st_mtime_ns) if path.is_file() else uuid4()
+            for path in self.files
+        ]
+        return repr((states, args.input_format, args.text_column, args.encoding))
 
     def _is_in_language(self, document: Document) -> bool:
         """The first document sets `args.lang`. Another language would silently get no chains."""

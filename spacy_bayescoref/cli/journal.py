@@ -61,6 +61,11 @@ class SavedJournal(Journal):
         self._database, self.found = database, 0
         database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB UNIQUE, result BLOB)")
 
+    def keep_only(self, keys: Iterable[bytes]) -> None:
+        stale = {key for (key,) in self._database.execute("SELECT key FROM results")} - set(keys)
+        with self._database:
+            self._database.executemany("DELETE FROM results WHERE key = ?", zip(stale))
+
     def get(self, key: bytes) -> bytes | None:
         row = self._database.execute("SELECT result FROM results WHERE key = ?", [key]).fetchone()
         self.found += row is not None
@@ -86,3 +91,14 @@ def progress_database(path: Path) -> Iterator[sqlite3.Connection]:
     finally:
         if not is_needed:
             path.unlink(missing_ok=True)
+
+
+def forget_unless(database: sqlite3.Connection, purpose: bytes) -> None:
+    """Empty the database, unless it was last used for this purpose."""
+    database.execute("CREATE TABLE IF NOT EXISTS purpose (key BLOB)")
+    if database.execute("SELECT key FROM purpose").fetchall() != [(purpose,)]:
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        with database:
+            for (table,) in tables:
+                database.execute(f'DELETE FROM "{table}"')
+            database.execute("INSERT INTO purpose VALUES (?)", [purpose])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from .pipelines import load_resolver
+from .pipelines import DEFAULT_PIPELINES, load_resolver
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -45,6 +45,12 @@ class Recipe:
     @property
     def reuses_parse(self) -> bool:
         return not self.options["reparse"]
+
+    def settings(self) -> dict[str, Any]:
+        """The options that every document of a saved corpus must share, with their defaults."""
+        lang = self.options["lang"] or "en"
+        defaults = {"pipeline": DEFAULT_PIPELINES[lang], "model": "default", "scheme": "ontonotes"}
+        return {name: self.options[name] or defaults.get(name) for name in (*defaults, "kb")}
 
     def fingerprint(self) -> str:
         """What changes if the results might."""

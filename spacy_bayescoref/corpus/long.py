@@ -72,7 +72,7 @@ def parse_in_pieces(text: str, nlp: "Language") -> "Doc":
             if isinstance(key, tuple) and len(key) == 4 and key[2] is not None
         }
         docs.append(doc)
-    return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor"])
+    return Doc.from_docs(docs, ensure_whitespace=False, exclude=["tensor"])  # type: ignore[call-arg]
 
 
 def pieces(text: str, length: int) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from spacy.tokens import Doc, DocBin, Span, SpanGroup
 from spacy.vocab import Vocab
 
+from ..annotations.corpus import ENTITIES_KEY
 from ..annotations.storage import MENTIONS_KEY, SPANS_PREFIX, chain_keys, read_group
 from ..errors import BayescorefError
 from .document import Document, Offsets
@@ -93,7 +94,7 @@ def without_chains(doc: Doc, vocab: Vocab) -> Doc:
     """A copy of a stored `Doc` in a pipeline's vocabulary, with no trace of earlier chains."""
     copy = Doc(vocab).from_dict(doc.to_dict(exclude=["spans", "user_data"]))
     copy.user_data.update(doc.user_data)
-    for key in doc.spans.keys() - {MENTIONS_KEY, *chain_keys(doc)}:
+    for key in sorted(doc.spans.keys() - {MENTIONS_KEY, ENTITIES_KEY, *chain_keys(doc)}):
         for span in doc.spans[key]:
             for string in (span.label_, span.kb_id_, span.id_):
                 vocab.strings.add(string)
@@ -101,15 +102,16 @@ def without_chains(doc: Doc, vocab: Vocab) -> Doc:
     return copy
 
 
+def storable(document: Document, doc: Doc) -> Doc:
+    """What components leave in `user_data`, such as a transformer's states, is not stored."""
+    own = {} if document.doc is None else document.doc.user_data
+    date = {"date": document.date} if document.date else {}
+    doc.user_data = {**date, **own, "id": document.id}
+    return doc
+
+
 def to_docbin(results: Iterable[tuple[Document, Doc]]) -> DocBin:
-    docbin = DocBin(store_user_data=True)
-    for document, doc in results:
-        # What components leave in `user_data`, such as a transformer's states, is not stored.
-        own = {} if document.doc is None else document.doc.user_data
-        date = {"date": document.date} if document.date else {}
-        doc.user_data = {**date, **own, "id": document.id}
-        docbin.add(doc)
-    return docbin
+    return DocBin(store_user_data=True, docs=(storable(*result) for result in results))
 
 
 def read_docbin(data: bytes, name: str) -> Iterator[Document]:

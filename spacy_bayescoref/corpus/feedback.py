@@ -1,0 +1,184 @@
+"""What the corpus knows, brought back into one document's chains."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..annotations.links import LINKS_KEY, Judgement, Link, write_links
+from ..annotations.storage import MENTIONS_KEY, current_prefix, write_chains
+from ..core.bags import components
+from ..model.attributes import GENDERS, IS_GENDER, IS_TYPE, NUMBERS, TYPES, belief, likeliest
+from ..model.inference import Clustering
+from ..model.table import MentionTable
+from ..pipeline.coref import CorefComponent
+from .reading import Reading
+
+_OTHER_TYPE, _OTHER_GENDER = 0.05, 0.003  # the likelihood of what the corpus does not believe
+_NEWS = 0.25  # a smaller change of belief is not worth sampling again
+_SURE = 0.9
+_MERGED_PROB = 0.8  # the ceiling on `coref_prob` where the corpus has joined two chains
+
+
+def revise(reading: Reading, verdicts: np.ndarray, coref: CorefComponent | None) -> np.ndarray:
+    """Rewrite the Doc's chains by the VERDICT on each mention, and return each mention's entity.
+
+    A pronoun moves if the corpus's types and genders change the model's choice for it. Named
+    chains of one entity become one chain. All else stays as it was, the linker's work included.
+    """
+    entities, chain_of = verdicts["entity"].copy(), reading.chain_of.copy()
+    probs = np.array([mention.note.prob for mention in reading.mentions], np.float32)
+    beliefs = _informed_beliefs(reading, verdicts)
+    is_informed = np.abs(beliefs - reading.table.beliefs).sum(axis=1) > 2 * _NEWS
+    moved = np.empty(0, np.int64)
+    if coref is not None and is_informed.any():
+        moved, anchors, moved_probs = _moved_pronouns(reading, beliefs, is_informed, coref)
+        has_anchor = anchors >= 0
+        chain_of[moved] = np.where(has_anchor, reading.chain_of[anchors], len(chain_of) + moved)
+        own_ids = entities[moved] + moved.astype(np.uint64) + 1
+        entities[moved] = np.where(has_anchor, verdicts["entity"][anchors], own_ids)
+        probs[moved] = moved_probs
+    chain_of = _merged_chains(reading, chain_of, entities)
+    if is_informed.any() or (chain_of != reading.chain_of).any():
+        _rewrite(
+            reading,
+            chain_of,
+            probs,
+            moved,
+            np.where(is_informed, verdicts, np.zeros_like(verdicts)),
+        )
+    return entities
+
+
+def _informed_beliefs(reading: Reading, verdicts: np.ndarray) -> np.ndarray:
+    own = reading.table.beliefs
+    types, genders = verdicts["type"].astype(int), verdicts["gender"].astype(int)
+    # "Mrs. Dalton" is a woman, whatever is said elsewhere.
+    is_open = reading.is_named & ((own @ IS_GENDER)[:, 1:3].max(axis=1) < _SURE)
+    beliefs = own.copy()
+    for known, table, other in (
+        (types > 0, IS_TYPE.T[types - 1], _OTHER_TYPE),
+        (genders > 0, IS_GENDER.T[genders], _OTHER_GENDER),
+    ):
+        beliefs[is_open & known] *= np.maximum(table[is_open & known], other)
+    return beliefs / beliefs.sum(axis=1, keepdims=True)
+
+
+def _moved_pronouns(
+    reading: Reading, beliefs: np.ndarray, is_informed: np.ndarray, coref: CorefComponent
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pronouns to move, a mention of each one's new chain (or -1), and their probabilities."""
+
+    def resolved(table: MentionTable) -> tuple[Clustering, np.ndarray]:
+        table = coref.resolver.prepare(table)
+        clustering = coref.resolver.decode(table, coref.sample(reading.doc, table))
+        return clustering, _anchors(clustering.first, reading.is_pronoun)
+
+    table, chain_of = reading.table, np.append(reading.chain_of, -1)
+    is_third = reading.is_pronoun & (table.rows["person"] == 3)
+    if not is_third.any():
+        return (np.empty(0, np.int64),) * 3
+    (_, before), (clustering, after) = resolved(table), resolved(replace(table, beliefs=beliefs))
+    informed_chains = chain_of[:-1][is_informed]
+    is_touched = np.isin(chain_of[before], informed_chains) | np.isin(
+        chain_of[after], informed_chains
+    )
+    differs = (chain_of[after] != chain_of[before]) & (chain_of[after] != chain_of[:-1])
+    moved = np.flatnonzero(is_third & is_touched & differs)
+    return moved, after[moved], clustering.probs[moved] * (after[moved] >= 0)
+
+
+def _anchors(first: np.ndarray, is_pronoun: np.ndarray) -> np.ndarray:
+    """For each mention, the nearest name or noun of its entity, earlier if possible; else -1."""
+    anchors = np.full(len(first), -1)
+    for order in (range(len(first) - 1, -1, -1), range(len(first))):
+        latest: dict[int, int] = {}
+        for m in order:
+            if not is_pronoun[m]:
+                latest[first[m]] = m
+            anchors[m] = latest.get(first[m], anchors[m])
+    return anchors
+
+
+def _merged_chains(reading: Reading, chain_of: np.ndarray, entities: np.ndarray) -> np.ndarray:
+    """Each mention's chain, as its first mention."""
+    rows = reading.table.rows
+    named = np.flatnonzero(reading.is_named & (rows["partner"] < 0))
+    named = named[np.argsort(entities[named], kind="stable")]
+    earlier, later = named[:-1], named[1:]
+    is_pair = (entities[earlier] == entities[later]) & (
+        rows["end"][earlier] <= rows["start"][later]
+    )
+    _, firsts, inverse = np.unique(chain_of, return_index=True, return_inverse=True)
+    left = np.concatenate([earlier[is_pair], firsts[inverse]])
+    right = np.concatenate([later[is_pair], np.arange(len(rows))])
+    return components(len(rows), left, right)
+
+
+@cache
+def _stated_belief(kind: str, gender: str | None, number: str | None) -> np.ndarray:
+    return belief({kind: 1}, {gender: 1} if gender else None, {number: 1} if number else None)
+
+
+def _rewrite(
+    reading: Reading, first: np.ndarray, probs: np.ndarray, moved: np.ndarray, news: np.ndarray
+) -> None:
+    doc, mentions, count = reading.doc, reading.mentions, len(first)
+    stays = np.ones(count, bool)
+    stays[moved] = False
+    members = defaultdict(list)
+    for m, chain in enumerate(first.tolist()):
+        members[chain].append(m)
+    prominence, own_numbers = reading.table.rows["prominence"], likeliest(reading.table.beliefs)[2]
+    main, beliefs, kb_ids = np.zeros(count, np.int64), reading.table.beliefs.copy(), [""] * count
+    for chain in members.values():
+        lead = max(chain, key=lambda m: (stays[m], mentions[m].note.is_main, prominence[m], -m))
+        note, told = mentions[lead].note, np.sort(news[chain], order=["gender", "type"])[-1]
+        kind = TYPES[told["type"] - 1] if told["type"] else doc.vocab.strings[mentions[lead].label]
+        gender = GENDERS[told["gender"]] or note.gender
+        if told["gender"] or gender in ("male", "female"):
+            kind = kind if kind == "THING" and not told["gender"] else "PERSON"
+        elif told["type"] or not stays[chain].all():
+            gender = None
+        number = note.number or NUMBERS[int(own_numbers[lead])]
+        main[chain], beliefs[chain] = lead, _stated_belief(kind, gender, number)
+        kb_id = next(
+            (mentions[m].kb_id for m in (lead, *chain) if stays[m] and mentions[m].kb_id), 0
+        )
+        for m in chain:
+            kb_ids[m] = doc.vocab.strings[kb_id]
+            if stays[m] and reading.chain_of[m] != reading.chain_of[lead]:
+                probs[m] *= _MERGED_PROB
+    probs[main] = 1
+    bounds = np.array([mention[:2] for mention in mentions], np.int32)
+    write_chains(
+        doc, Clustering(bounds, first, main, probs, beliefs, probs), current_prefix(doc), kb_ids
+    )
+    if LINKS_KEY in doc.spans:
+        changed = (m for m in range(count) if kb_ids[m] != doc.vocab.strings[mentions[m].kb_id])
+        _relink(
+            doc, {mentions[m][:2]: (mentions[main[m]][:2], kb_ids[m], probs[m]) for m in changed}
+        )
+
+
+def _relink(doc: Doc, changes: dict) -> None:
+    """A mention that has changed chains has the link of its new one, as surely as it is in it."""
+    group = doc.spans[LINKS_KEY]
+    links = {
+        (s.start, s.end): Link(
+            s.start, s.end, s.label_, s.kb_id_, s._.link_prob, dict(s._.link_candidates)
+        )
+        for s in group
+    }
+    labels = {(s.start, s.end): s.label_ for s in doc.spans[MENTIONS_KEY]}
+    for bounds, (main, kb_id, prob) in changes.items():
+        prob = float(prob) * (doc[slice(*main)]._.link_prob or 1.0) if kb_id else 1.0
+        links[bounds] = Link(
+            bounds[0], bounds[1], labels[bounds], kb_id, prob, {kb_id: prob} if kb_id else {}
+        )
+    ordered = sorted(links.values(), key=lambda link: (link.start, -link.end))
+    write_links(doc, Judgement(ordered, [], []))
+    rewritten = doc.spans[LINKS_KEY].attrs
+    rewritten["links"] = group.attrs.get("links", {}) | rewritten["links"]
