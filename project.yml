@@ -7,12 +7,16 @@ description: >-
 vars:
   data: data
   weights: spacy_bayescoref/weights
+  texts: examples/extraction/news
+  templates: examples/extraction/frames.yml
 
 directories: [work]
 
 workflows:
   demo:
     - demo-english
+  graph:
+    - extract-graph
   train:
     - prepare-corpora
     - prepare-texts
@@ -33,6 +37,14 @@ commands:
     help: Print the chains of two English texts
     script:
       - bayescoref resolve examples/fable.txt examples/bill.txt
+
+  - name: extract-graph
+    help: Turn the folder of texts --vars.texts into a knowledge graph. Needs the extra `graph`
+    script:
+      - >-
+        bayescoref extract "${vars.texts}" --templates "${vars.templates}"
+        --output work/graph/graph.jsonl --output work/graph/graph.csv
+        --output work/graph/graph.ttl --output work/graph/graph.graphml
 
   - name: prepare-corpora
     help: Parse the annotated corpora, once
