@@ -187,9 +187,8 @@ def report_joint(bench: Bench) -> None:
         how, key = (scores, "conll") if name == "coreference" else (measure, "links")
         before, after = (100 * how(counts)[key].f1 for counts in (separate, joint))
         gain, low, high = (100 * v for v in paired_difference(separate, joint, measure=how)[key])
-        print(
-            f"{name}: {before:.1f} separate, {after:.1f} joint, {gain:+.1f} ({low:+.1f} to {high:+.1f})"
-        )
+        interval = f"{gain:+.1f} ({low:+.1f} to {high:+.1f})"
+        print(f"{name}: {before:.1f} separate, {after:.1f} joint, {interval}")
 
 
 def _chains(doc: Doc) -> list[list[tuple[int, int]]]:

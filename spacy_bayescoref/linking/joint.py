@@ -23,6 +23,7 @@ from .words import word_groups
 _LEAST_EVIDENCE = 0.05
 _CLASS_REACH = 3  # sentences between a name and "the company"
 _MOST_RECENT = 12
+_SHORT_WEIGHT = 0.2
 
 _TYPES_OF_KIND: dict[str | None, dict[str, float] | None] = {
     None: None,
@@ -45,7 +46,8 @@ LIKELIHOOD = np.array(
 @dataclass(frozen=True)
 class JointWeights:
     attributes: float = 1.0  # the power of the knowledge base's types and genders
-    conflict: float = 20.0  # about twice the odds against one chain with two links
+    conflict: float = 300.0  # twice the odds against one chain with two links
+    nil_conflict: float = 8.0  # the odds against a chain with a linked name and an unknown one
     agreement: float = 2.0  # the gain of two names that share a link
     same_link: float = 3.0  # ψ of an earlier name with the same link, against "new"
     class_noun: float = 4.0  # ψ of an earlier name that "the company" describes, against "new"
@@ -99,12 +101,13 @@ class Joint:
         keys = {entity: key for key, entity in enumerate(dict.fromkeys(self.entities), 2)}
         names = np.fromiter(self.names, np.int64)
         base = 1 / self.weights.agreement
+        strengths = self.nil[names] * self.weights.nil_conflict, self.probs * self.weights.conflict
         rows = evidence_rows(
             Channel.IDENTITY,
             np.concatenate([names, self.rows]),
             np.array([1] * len(names) + [keys[entity] for entity in self.entities]),
             base,
-            np.log1p(np.concatenate([self.nil[names], self.probs]) * self.weights.conflict / base),
+            np.log1p(np.concatenate(strengths) / base),
         )
         return factors.with_evidence(Channel.IDENTITY, 1.0, rows)
 
@@ -151,42 +154,40 @@ class Joint:
         return Links(np.hstack([prior.candidates, candidates]), np.hstack([prior.weights, odds]))
 
     def chain_links(self, clustering: Clustering) -> dict[int, dict[str, float]]:
-        """The distribution over entities of each chain, by its first mention."""
+        """The distribution over entities of each chain that has a name, by its first mention."""
         first = clustering.first.tolist()
         members: dict[int, list[int]] = {}
         for row, mention in self.names.items():
             members.setdefault(first[row], []).append(mention)
-        # A common noun that was asked about speaks for its chain only if no name does.
-        named = set(members)
-        for mention, row in enumerate(self.row_of):
-            if row >= 0 and first[row] not in named and self.linked.names[mention].queries:
-                members.setdefault(first[row], []).append(mention)
         links = {chain: self._pooled(mentions) for chain, mentions in members.items()}
         others: dict[int, list[int]] = {}
         for row, chain in enumerate(first):
-            if chain in named and row not in self.names and len(links[chain]) > 1:
+            if len(links.get(chain, ())) > 1 and row not in self.names:
                 others.setdefault(chain, []).append(row)
         for chain, rows in others.items():
             links[chain] = self._given_others(links[chain], rows)
         return links
 
     def _pooled(self, mentions: list[int]) -> dict[str, float]:
-        """The names' mean. That one of them is unknown to the store does not make the entity so."""
+        """The names' mean. That one of them is unknown to the store does not make the entity so,
+        unless it is the full name: *Jordan* is not the country in a chain with *Keisha Jordan*."""
         if len(mentions) == 1:
             return self.linked.probs[mentions[0]]
-        # A short name has little to add to the fuller name that it stands for.
-        names = {self.linked.names[mention].words for mention in mentions}
-        mentions = [m for m in mentions if self.linked.fuller.get(m) not in names] or mentions
-        pooled: dict[str, float] = {}
-        found: dict[tuple[str, ...], list[float]] = {}
+        uses: dict[tuple[str, ...], list[dict[str, float]]] = {}
         for mention in mentions:
-            probs = self.linked.probs[mention]
-            found.setdefault(self.linked.names[mention].words, []).append(sum(probs.values()))
-            for entity, p in probs.items():
-                pooled[entity] = pooled.get(entity, 0) + p
-        total = max(sum(masses) / len(masses) for masses in found.values())
+            uses.setdefault(self.linked.names[mention].words, []).append(self.linked.probs[mention])
+        longest = sorted(uses, key=len, reverse=True)[:_MOST_RECENT]
+        pooled: dict[str, float] = {}
+        total = 0.0
+        for words, readings in uses.items():
+            is_short = any(set(words) < set(other) for other in longest)
+            for probs in readings:
+                for entity, p in probs.items():
+                    pooled[entity] = pooled.get(entity, 0) + p * (_SHORT_WEIGHT if is_short else 1)
+            if not is_short:
+                total = max(total, sum(sum(probs.values()) for probs in readings) / len(readings))
         scale = total / (sum(pooled.values()) or 1)
-        return {entity: p * scale for entity, p in pooled.items()}
+        return {entity: p * scale for entity, p in pooled.items() if scale}
 
     def _given_others(self, probs: dict[str, float], rows: list[int]) -> dict[str, float]:
         """Weigh the candidates by the chain's pronouns and common nouns: *she*, *the professor*."""
@@ -209,10 +210,12 @@ def _rows_by_head(tokens: Tokens, linked: Linked, rows: np.ndarray) -> list[int]
     by_bounds = {span: row for row, span in enumerate(zip(starts, ends, strict=True))}
     # Of two rows with one head the later is the shorter: "Ann", not "Ann and Bo".
     by_head = {heads[row]: row for row in np.flatnonzero(rows["coordinated"] == 0).tolist()}
-    found = []
-    for start, end in linked.bounds:
-        row = by_bounds.get((start, end))
-        if row is None:
-            row = by_head.get(tokens.head(*tokens.trimmed(start, end)), -1)
-        found.append(row)
+    found = [by_bounds.get(span, -1) for span in linked.bounds]
+    owners = {row: mention for mention, row in enumerate(found)}
+    for mention, span in enumerate(linked.bounds):
+        if found[mention] < 0:
+            row = by_head.get(tokens.head(*tokens.trimmed(*span)), -1)
+            # "Amsterdam" inside "Vrije Universiteit Amsterdam" has its head, but is another name.
+            if linked.names[owners.setdefault(row, mention)].words == linked.names[mention].words:
+                found[mention] = row
     return found

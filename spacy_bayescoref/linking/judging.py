@@ -47,7 +47,7 @@ def judge_chains(
         return Link(start, end, TYPES[types[row]], entity, prob, probs)
 
     links = [
-        _own_link(linked, mention) if row < 0 else link_of(row, *linked.bounds[mention])
+        link_of(row, *linked.bounds[mention]) if row >= 0 and (first[row] in chains or not linked.names[mention].queries) else _own_link(linked, mention)
         for mention, row in enumerate(joint.row_of)
         if linked.is_asked[mention]
     ]

@@ -18,7 +18,7 @@ from .tokens import Tokens
 SECTION_MENTIONS = 300
 # The least odds of the best entity against NIL at which it is the answer: in a catalogue, for
 # the names found in a text, and for the spans that a user has marked as entities.
-CATALOGUE_ODDS, FOUND_ODDS, GIVEN_ODDS = 1.0, 0.5, 0.15
+CATALOGUE_ODDS, FOUND_ODDS, GIVEN_ODDS = 1.0, 0.5, 0.2
 LEAST_PROB = 0.002
 # Between these sizes of store, the weights pass from those of a catalogue to an encyclopedia's.
 CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE = 2000, 100_000
@@ -42,7 +42,6 @@ class Linked:
     probs: list[dict[str, float]]
     least_odds: float
     facts: dict[str, Facts] = field(default_factory=dict)
-    fuller: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of each short name
     # For fitting: each section's first mention and ranking, and the short names' features.
     rankings: list[tuple[int, Ranking]] = field(default_factory=list)
     short_names: tuple[np.ndarray, Any] | None = None
@@ -147,5 +146,3 @@ class LinkModel:
             for entity, p in probs[fuller].items():
                 mixed[entity] = mixed.get(entity, 0) + share * p
             probs[short] = mixed
-            if share > 0.5:
-                linked.fuller[short] = linked.names[fuller].words

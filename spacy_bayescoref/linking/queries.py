@@ -135,7 +135,10 @@ def _add_cuts(
     rights.append((end, NOTHING))
     for i, left in lefts:
         for j, right in rights:
-            queries.setdefault(tokens.key(i, j), (left * CUTS + right, j - i))
+            key = tokens.key(i, j)
+            # "Tarumanagara Kingdom" is not the best-known "Kingdom".
+            if NAME not in (left, right) or key not in word_set("kinds"):
+                queries.setdefault(key, (left * CUTS + right, j - i))
     first = max(i for i, lost in lefts if lost != NAME and (i == start or not named[i - 1]))
     last = min(j for j, lost in rights if lost != NAME)
     inner = [i for i in range(start, last) if named[i]]

@@ -148,9 +148,10 @@ def fit_short_names(model: LinkModel, texts: list[Text]) -> np.ndarray:
             labels.append((chains[:, 0] == chains[:, 1])[known])
             weights += [1 / names.count(name) for name in names]
     matrix, label, weight = sparse.vstack(matrices), np.hstack(labels), np.array(weights)
-    # GUM has few such pairs. The prior says that a person's surname stands for that person.
+    # GUM has few such pairs. The prior says that a part of a person's name stands for it.
     centre = np.zeros(matrix.shape[1])
     centre[short_names.END * 4 + 2 : short_names.END * 4 + 4] = 2.5
+    centre[short_names.START * 4 + 3] = 2.5
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
         logits, slope = matrix @ w, PENALTY * (w - centre)
