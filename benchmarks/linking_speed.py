@@ -48,8 +48,14 @@ def synthetic(folder: Path, times: int) -> Iterator[dict]:
             for line, record in enumerate(records(path)):
                 if copy:
                     mark = f"Z{'abcdefghij'[copy % 10]}{copy // 10 or ''}".title()
-                    others = [*record.pop("anchors", ()), *record.pop("redirects", ()), *record.get("names", ())]
-                    record["names"] = others if line % 10 == copy % 10 else [f"{n} {mark}" for n in others]
+                    others = [
+                        *record.pop("anchors", ()),
+                        *record.pop("redirects", ()),
+                        *record.get("names", ()),
+                    ]
+                    record["names"] = (
+                        others if line % 10 == copy % 10 else [f"{n} {mark}" for n in others]
+                    )
                     record["title"] += f" {mark}"
                     record["links"] = [f"{title} {mark}" for title in record.get("links", ())]
                     for field in ("qid", "vital", "wiki_inlinks"):
@@ -81,12 +87,16 @@ def main() -> None:
     parser_nlp = spacy.load("en_core_web_sm")
     corpora = {
         "GUM": [d.text for d in gum_documents(args.data, "gum", "dev")][::2],
-        "Wiki-Fair": [r["text"] for r in records(args.data / "linking/wiki-fair/dev.jsonl.gz")][::4],
+        "Wiki-Fair": [r["text"] for r in records(args.data / "linking/wiki-fair/dev.jsonl.gz")][
+            ::4
+        ],
         "OKE sentences": [r["text"] for r in records(args.data / "linking/oke2016/dev.jsonl.gz")],
     }
     for name, texts in corpora.items():
         docs: list = []
-        parsing = seconds(lambda docs=docs, texts=texts: docs.extend(parser_nlp.pipe(texts, batch_size=16)))
+        parsing = seconds(
+            lambda docs=docs, texts=texts: docs.extend(parser_nlp.pipe(texts, batch_size=16))
+        )
         for path in args.stores:
             ratios = []
             for is_joint in (False, True):
@@ -96,7 +106,10 @@ def main() -> None:
                     copies = list(nlp.add_pipe("bayescoref").pipe(copies))
                 linker = nlp.add_pipe("bayescoref_linker", config={"kb": str(path)})
                 linker(copies[0].copy())
-                ratios.append(seconds(lambda linker=linker, copies=copies: list(linker.pipe(copies))) / parsing)
+                ratios.append(
+                    seconds(lambda linker=linker, copies=copies: list(linker.pipe(copies)))
+                    / parsing
+                )
             print(f"{name}, {path.name}: {ratios[0]:.3f} alone, {ratios[1]:.3f} joint")
 
 

@@ -17,7 +17,7 @@ from ..model.inference import Clustering, Links
 from ..model.table import MentionTable
 from . import layout
 from .model import Linked
-from .tokens import Tokens
+from .tokens import PERSON, Tokens
 from .words import word_groups
 
 _LEAST_EVIDENCE = 0.05
@@ -45,7 +45,7 @@ LIKELIHOOD = np.array(
 
 @dataclass(frozen=True)
 class JointWeights:
-    attributes: float = 1.0  # the power of the knowledge base's types and genders
+    attributes: float = 1.5  # the power of the knowledge base's types and genders
     conflict: float = 300.0  # twice the odds against one chain with two links
     nil_conflict: float = 8.0  # the odds against a chain with a linked name and an unknown one
     agreement: float = 2.0  # the gain of two names that share a link
@@ -87,17 +87,17 @@ class Joint:
         self.probs = np.array([p for _, _, p in readings])
         self.nil = (1 - np.bincount(self.rows, self.probs, len(rows))).clip(0)
 
-    def informed_table(self) -> MentionTable:
-        """P(state | mention) ∝ P(state | its words) · Σ_e P(e) P(state | e) / P(state)."""
+    def attribute_evidence(self) -> np.ndarray:
+        """[mention, state]: log Σ_e P(e | mention) P(state | e) / P(state), with 1 for NIL."""
         facts = [self.linked.facts[entity] for entity in self.entities]
         implied = LIKELIHOOD[[f.kind for f in facts], [f.gender for f in facts]]
         likelihood = np.repeat(self.nil[:, None], len(STATE_PRIOR), axis=1)
         np.add.at(likelihood, self.rows, implied * self.probs[:, None])
-        beliefs = self.table.beliefs * (likelihood**self.weights.attributes).astype(np.float32)
-        return replace(self.table, beliefs=beliefs / beliefs.sum(axis=1, keepdims=True))
+        return np.log(likelihood, dtype=np.float32) * self.weights.attributes
 
     def informed_factors(self, factors: Factors) -> Factors:
-        """Identity evidence for each name's candidates, and for NIL, whose key is 1."""
+        """Add types and genders, and the identity of each candidate and of NIL, whose key is 1."""
+        factors = replace(factors, log_emissions=factors.log_emissions + self.attribute_evidence())
         keys = {entity: key for key, entity in enumerate(dict.fromkeys(self.entities), 2)}
         names = np.fromiter(self.names, np.int64)
         base = 1 / self.weights.agreement
@@ -111,7 +111,7 @@ class Joint:
         )
         return factors.with_evidence(Channel.IDENTITY, 1.0, rows)
 
-    def informed_prior(self, prior: Links, is_forced: np.ndarray) -> Links:
+    def informed_prior(self, prior: Links) -> Links:
         """One more candidate a mention: a name with the same link, or one that it describes."""
         candidates = np.full((len(self.table), 1), -1, np.int32)
         odds = np.zeros(candidates.shape, np.float32)
@@ -149,8 +149,8 @@ class Joint:
                 if any(map(self.linked.facts[entity].classes.__contains__, terms)):
                     candidates[row], odds[row] = name, self.weights.class_noun * p
                     break
+        # A mention whose link is forced has no weight on "new", and so gains no candidate.
         odds *= (prior.weights * (prior.candidates < 0)).sum(axis=1, keepdims=True)
-        odds[is_forced] = 0
         return Links(np.hstack([prior.candidates, candidates]), np.hstack([prior.weights, odds]))
 
     def chain_links(self, clustering: Clustering) -> dict[int, dict[str, float]]:
@@ -179,13 +179,15 @@ class Joint:
         longest = sorted(uses, key=len, reverse=True)[:_MOST_RECENT]
         pooled: dict[str, float] = {}
         total = 0.0
+        has_person = any(self.linked.names[mention].label == PERSON for mention in mentions)
         for words, readings in uses.items():
-            is_short = any(set(words) < set(other) for other in longest)
+            mass = sum(sum(probs.values()) for probs in readings) / len(readings)
+            is_short = (has_person or mass < 0.5) and any(set(words) < set(o) for o in longest)
             for probs in readings:
                 for entity, p in probs.items():
                     pooled[entity] = pooled.get(entity, 0) + p * (_SHORT_WEIGHT if is_short else 1)
             if not is_short:
-                total = max(total, sum(sum(probs.values()) for probs in readings) / len(readings))
+                total = max(total, mass)
         scale = total / (sum(pooled.values()) or 1)
         return {entity: p * scale for entity, p in pooled.items() if scale}
 

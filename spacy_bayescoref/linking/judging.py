@@ -47,7 +47,9 @@ def judge_chains(
         return Link(start, end, TYPES[types[row]], entity, prob, probs)
 
     links = [
-        link_of(row, *linked.bounds[mention]) if row >= 0 and (first[row] in chains or not linked.names[mention].queries) else _own_link(linked, mention)
+        link_of(row, *linked.bounds[mention])
+        if row >= 0 and (first[row] in chains or not linked.names[mention].queries)
+        else _own_link(linked, mention)
         for mention, row in enumerate(joint.row_of)
         if linked.is_asked[mention]
     ]

@@ -17,6 +17,11 @@ _END_OF_CLASS = re.compile(
     r" (?:of|in|on|at|by|for|from|to|with|that|which|who|whose|based|located|known|founded)\b"
     r"|(?<=[a-z]{2})\.|[;(。，；]"
 )
+_NAME = r"(?:[Tt]he )?([A-Z][\w.'’-]*(?: (?:of |de |van |von )?[A-Z][\w.'’-]*){%d,5})"
+_SUBJECT = re.compile(_NAME % 1 + r"(?=,| is | was )")
+_KNOWN_AS = re.compile(
+    r", (?:\w+ ){0,2}(?:known|called)(?: \w+ly)?(?: as)? " + _NAME % 0 + r"(?=,| or | is | was )"
+)
 _WORD = re.compile(r"\w+")
 
 
@@ -61,6 +66,15 @@ def context_terms(record: Record) -> list[int]:
     return list(dict.fromkeys(terms))
 
 
+def _names_in_opening(description: str, name: str) -> Iterator[str]:
+    """*Joshua Abraham Norton, known as Emperor Norton, was* gives two names."""
+    if subject := _SUBJECT.match(description):
+        if subject[1] != name and not set(subject[1].split()).isdisjoint(name.split()):
+            yield subject[1]
+        if other := _KNOWN_AS.match(description, subject.end()):
+            yield other[1]
+
+
 def _names(record: Record, kind: str | None) -> Iterator[tuple[str, Source, float]]:
     name = record["name"]
     base = base_name(name)
@@ -73,6 +87,11 @@ def _names(record: Record, kind: str | None) -> Iterator[tuple[str, Source, floa
         yield alias, Source.ALIAS, 0
         if alias[:4].lower() == "the ":
             yield alias[4:], Source.SHORTENED, 0
+    for text in _names_in_opening(record.get("description", ""), base):
+        yield text, Source.SHORTENED, 0
+        words = text.split()
+        if kind == "person" and len(words) > 2:
+            yield f"{words[0]} {words[-1]}", Source.SHORTENED, 0
     for text, count in record.get("anchors", {}).items():
         yield text, Source.ANCHOR, count
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -22,8 +23,8 @@ from ..linking.spacy_kb import StoredKnowledgeBase
 from ..linking.store import Store
 from ..linking.tokens import Tokens
 from ..model.archive import Archive
-from ..model.inference import Clustering, link_samples
-from ..model.resolver import LinkResolver
+from ..model.inference import Clustering, Samples, link_samples
+from ..model.table import MentionTable
 from .coref import CorefComponent
 
 _FILE = "linker.npz"
@@ -38,6 +39,11 @@ class NewChains(NamedTuple):
 class Prediction(NamedTuple):
     judgement: Judgement
     chains: NewChains | None = None
+
+
+def _sampled(coref: CorefComponent, doc: Doc) -> tuple[MentionTable, Samples]:
+    table = coref.mention_table(doc)
+    return table, coref.sample(doc, table)
 
 
 class Linker(Pipe):
@@ -62,6 +68,7 @@ class Linker(Pipe):
         # A saved pipeline is about to say where its store is now.
         if not may_be_restored:
             self._model = self.model
+        self._coref()
         register_extensions()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -129,6 +136,8 @@ class Linker(Pipe):
                         f"add {name} first"
                     )
                 found = component
+        if found and found.handed_on is None:
+            found.handed_on = WeakKeyDictionary()
         return found
 
     def _given(self, doc: Doc) -> list[tuple[int, int]] | None:
@@ -142,33 +151,26 @@ class Linker(Pipe):
 
     def _predict(self, doc: Doc, coref: CorefComponent | None) -> Prediction:
         given = self._given(doc)
+        handed_on = coref and coref.handed_on is not None and coref.handed_on.pop(doc, None)
         if not len(doc):
             return Prediction(Judgement([], [], []))
         tokens = Tokens(doc)
         linked = self.model.link(tokens, given)
         if coref is None or not linked.facts:
             return Prediction(judge_alone(tokens, linked))
-        weights = JointWeights(**self.weights.get("joint", {}))
-        joint = Joint(tokens, linked, coref.mention_table(doc), weights)
-        clustering = self._resample(doc, coref, joint)
+        table, samples = handed_on or _sampled(coref, doc)
+        joint = Joint(tokens, linked, table, JointWeights())
+        # The mixture models have no link prior, so their chains stay as they are.
+        if samples.prior is not None:
+            factors = joint.informed_factors(samples.factors)
+            prior = joint.informed_prior(samples.prior)
+            settings = coref.settings
+            samples = link_samples(
+                prior, factors, sweeps=settings.sweeps, seed=settings.seed + self.seed
+            )
+        clustering = coref.resolver.decode(table, samples)
         judgement, kb_ids = judge_chains(joint, clustering, add_chained=given is None)
-        prefix = coref.settings.spans_prefix
-        return Prediction(judgement, NewChains(clustering, prefix, kb_ids))
-
-    def _resample(self, doc: Doc, coref: CorefComponent, joint: Joint) -> Clustering:
-        table, resolver = joint.informed_table(), coref.resolver
-        seed = coref.settings.seed + self.seed
-        if not isinstance(resolver, LinkResolver):
-            return resolver.decode(table, coref.sample(doc, table, seed))
-        constraints = coref.constraints(doc, table)
-        prior, factors = resolver.problem(table, constraints)
-        samples = link_samples(
-            joint.informed_prior(prior, constraints.links[:, 0]),
-            joint.informed_factors(factors),
-            sweeps=coref.settings.sweeps,
-            seed=seed,
-        )
-        return resolver.decode(table, samples)
+        return Prediction(judgement, NewChains(clustering, coref.settings.spans_prefix, kb_ids))
 
     def _archive(self, folder: Path | None) -> Archive:
         places = save_location(self.store, folder)

@@ -149,9 +149,12 @@ def fit_short_names(model: LinkModel, texts: list[Text]) -> np.ndarray:
             weights += [1 / names.count(name) for name in names]
     matrix, label, weight = sparse.vstack(matrices), np.hstack(labels), np.array(weights)
     # GUM has few such pairs. The prior says that a part of a person's name stands for it.
-    centre = np.zeros(matrix.shape[1])
-    centre[short_names.END * 4 + 2 : short_names.END * 4 + 4] = 2.5
-    centre[short_names.START * 4 + 3] = 2.5
+    guess = {name: np.zeros(size) for name, size in short_names.SIZES.items()}
+    guess["short.part"].reshape(3, 2, 2)[short_names.END, 1] = 2.5
+    guess["short.part"].reshape(3, 2, 2)[short_names.START, 1, 1] = 2.5
+    # And that a part of any other name, if it is well known by itself, does not.
+    guess["short.own_link"].reshape(3, 2)[[short_names.END, short_names.START], 0] = -4
+    centre = np.hstack(list(guess.values()))
 
     def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
         logits, slope = matrix @ w, PENALTY * (w - centre)

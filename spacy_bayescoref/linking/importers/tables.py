@@ -7,13 +7,17 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from ..names import fold
 from ..records import Record
+from ..words import word_set
 from .batch import MAX_LINE, Batch, Task, fault, in_batches, parse_json
 
 MAX_ROWS_ABOVE_HEADER = 50
 _DELIMITERS = ",;\t|"
 _COLUMNS = {"alias": "aliases", "names": "aliases", "types": "type", "counts": "count"}
 _LISTS = ("aliases", "type", "links")
+_SEPARATOR = re.compile(r"[|;；、\n]")
+_PRINTED_LIST = re.compile(r"""\[(?:["'].*["'])?\]""")
 _GROUPED_NUMBER = re.compile(r"\d{1,3}(?:([,.'’\s])\d{3})(?:\1\d{3})*(?:[.,]0{1,2})?")
 
 
@@ -99,10 +103,24 @@ def _typed(record: Record, delimiter: str) -> Record:
             raise ValueError(f"the {column} is empty; fill it in or remove the row")
     for column in _LISTS:
         if column in record:
-            record[column] = re.split(r"[|;；、\r\n]", record[column])
+            record[column] = _listed(record[column], record["name"])
     if "count" in record:
         record["count"] = _whole_number(record["count"], delimiter)
     return record
+
+
+def _listed(cell: str, name: str) -> list[str]:
+    """Commas part a list only where nothing else does, and where they are not part of a name."""
+    if _PRINTED_LIST.fullmatch(cell):
+        return [double or single for double, single in re.findall(r'"([^"]*)"|\'([^\']*)\'', cell)]
+    if _SEPARATOR.search(cell):
+        return _SEPARATOR.split(cell)
+    parts = re.split("[,，]", cell)
+    is_one_name = len(parts) == 2 and (
+        fold(name) in (fold(parts[0]), fold(parts[1] + parts[0]))
+        or fold(parts[1]) in word_set("legal_forms") | word_set("titles")
+    )
+    return [cell] if is_one_name else parts
 
 
 def _whole_number(text: str, delimiter: str) -> int:
