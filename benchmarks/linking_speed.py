@@ -102,10 +102,10 @@ def main() -> None:
             for is_joint in (False, True):
                 nlp = spacy.blank("en", vocab=parser_nlp.vocab)
                 copies = [doc.copy() for doc in docs]
-                if is_joint:
-                    copies = list(nlp.add_pipe("bayescoref").pipe(copies))
+                coref = nlp.add_pipe("bayescoref") if is_joint else None
                 linker = nlp.add_pipe("bayescoref_linker", config={"kb": str(path)})
-                linker(copies[0].copy())
+                nlp(copies[0].copy())
+                copies = list(coref.pipe(copies)) if coref else copies
                 ratios.append(
                     seconds(lambda linker=linker, copies=copies: list(linker.pipe(copies)))
                     / parsing

@@ -160,7 +160,7 @@ class _Builder:
         with self.bar(desc="indexing", total=parts, unit=" entities") as bar:
             for compiled in run_tasks(tasks, self.jobs):
                 compiled.insert(db)
-                frequencies.add(compiled.terms)
+                frequencies.add(compiled)
                 totals.update(compiled.totals)
                 bar.update(len(compiled.entities))
             bar.set_description("sorting names")

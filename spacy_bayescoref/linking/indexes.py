@@ -31,7 +31,6 @@ class Compiled:
     senses: list[tuple[str, float, bytes]] = field(default_factory=list)
     other_handles: list[tuple[str, int]] = field(default_factory=list)
     links: list[tuple[int, str]] = field(default_factory=list)
-    terms: list[int] = field(default_factory=list)
     totals: Counter[str] = field(default_factory=Counter)
 
     def insert(self, db: sqlite3.Connection) -> None:
@@ -44,25 +43,20 @@ class Compiled:
 
 
 def compile_entities(batch: list[tuple[int, list[str]]]) -> Compiled:
-    out = Compiled()
+    out = Compiled(totals=Counter(entities=len(batch)))
     for row, parts in batch:
         record = reduce(merge_records, map(json.loads, parts))
         text = parts[0] if len(parts) == 1 else json.dumps(record, ensure_ascii=False)
         phrases = profiles.class_phrases(record)
         terms = profiles.context_terms(record)
-        packed_terms = np.array(terms, layout.TERM).tobytes()
         facts = record.get("facts", ())
         handles = [*map(title_to_id, record.get("redirects", ())), record.get("qid")]
         targets = [*record.get("links", ()), *(fact.get("object") for fact in facts)]
         out.entities.append((row, text))
-        out.profiles.append(
-            (row, record["id"], packed_terms, profiles.class_terms(record, phrases))
-        )
+        out.profiles.append((row, record["id"], terms, profiles.class_terms(record, phrases)))
         out.senses += profiles.senses(record, row, profiles.kind_of(record, phrases))
         out.other_handles += [(handle, row) for handle in handles if handle]
         out.links += [(row, target) for target in targets if target]
-        out.terms += terms
-        out.totals["entities"] += 1
         out.totals["described"] += "description" in record or "gloss" in record
         out.totals["uses"] += record.get("count", 0) + sum(record.get("anchors", {}).values())
         out.totals["facts"] += len(facts)
@@ -75,8 +69,9 @@ class TermFrequencies:
     def __init__(self, entities: int) -> None:
         self.counts = np.zeros(1 << min(max(entities.bit_length() + 2, 16), 22), np.int32)
 
-    def add(self, terms: list[int]) -> None:
-        np.add.at(self.counts, np.array(terms, np.int64) % len(self.counts), 1)
+    def add(self, compiled: Compiled) -> None:
+        terms = np.frombuffer(b"".join(map(itemgetter(2), compiled.profiles)), layout.TERM)
+        np.add.at(self.counts, terms % len(self.counts), np.int32(1))
 
     def idf(self, entities: int) -> bytes:
         idf = 1 - np.log1p(self.counts) / np.log(entities + 100)

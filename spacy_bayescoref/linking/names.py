@@ -9,6 +9,7 @@ from functools import lru_cache
 from .words import word_set
 
 _NOT_IN_KEY = re.compile(r"[^\w+#]|_")
+_ASCII_NOT_IN_KEY = bytes(code for code in range(128) if _NOT_IN_KEY.match(chr(code)))
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
@@ -40,10 +41,9 @@ WHOLE_NAME = (1 << Source.SURNAME) - 1
 def fold(name: str) -> str:
     """The key of a name: without case, accents, spaces or punctuation."""
     name = name.casefold()
-    if name.isascii() and (joined := name.replace(" ", "")).isalnum():
-        return joined
-    if not name.isascii():
-        name = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_LETTERS)
+    if name.isascii():
+        return name.replace("&", "and").encode().translate(None, _ASCII_NOT_IN_KEY).decode()
+    name = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_LETTERS)
     return _NOT_IN_KEY.sub("", name.replace("&", "and"))
 
 
@@ -65,7 +65,7 @@ def letter_case(name: str) -> int:
 
 def base_name(name: str) -> str:
     """*Mercury* for *Mercury (planet)*."""
-    return _QUALIFIER.sub("", name) or name
+    return (_QUALIFIER.sub("", name) or name) if name[-1] in ")）" else name
 
 
 def acronym(words: list[str]) -> str:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ..core.terms import hash_terms
+from ..core.terms import packed_terms
 from . import layout
 from .names import LOWER, WHOLE_NAME, Source, base_name, derived_names, fold, letter_case, stems_key
 from .records import Record
 from .words import word_labels
 
-MAX_DESCRIPTION = 2000
 MAX_STEMS = 5
 
 _COPULA = re.compile(r" (?:is|was|are|were) (?:an?|the|one of the) |是")
@@ -52,18 +51,13 @@ def kind_of(record: Record, phrases: list[str]) -> str | None:
 
 def class_terms(record: Record, phrases: list[str]) -> bytes:
     """The words by which a text may call the entity: its class phrases and its name's end."""
-    text = " ; ".join([*phrases, base_name(record["name"]).rpartition(" ")[2][-30:]])
-    return hash_terms(text)[0].astype(layout.TERM, copy=False).tobytes()
+    return packed_terms(" ; ".join(phrases), base_name(record["name"]).rpartition(" ")[2])
 
 
-def context_terms(record: Record) -> list[int]:
+def context_terms(record: Record) -> bytes:
     """The distinct terms of the name, then 0, then those of all else that describes the entity."""
-    parts = [record["name"], record.get("gloss", ""), *record.get("types", ())]
-    text = " ; ".join([*parts, record.get("description", "")])[:MAX_DESCRIPTION]
-    hashes, offsets = hash_terms(text)
-    terms = hashes.tolist()
-    terms.insert(offsets.searchsorted(len(record["name"])), 0)
-    return list(dict.fromkeys(terms))
+    parts = [record.get("gloss", ""), *record.get("types", ()), record.get("description", "")]
+    return packed_terms(record["name"], " ; ".join(parts))
 
 
 def _names_in_opening(description: str, name: str) -> Iterator[str]:

@@ -48,6 +48,10 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> tuple[Name, t
     """The mention's name, and the tokens of the name proper. The rest of it is context."""
     start, end = tokens.trimmed(whole_start, whole_end)
     head = tokens.head(start, end)
+    # In "the former president Barack Obama" the parser's head only describes the name.
+    if not tokens.named[head]:
+        while head + 1 < end and tokens.named[head + 1]:
+            head += 1
     label = tokens.labels[head] % NUMBER
     is_function_word = tokens.shapes[head] <= FUNCTION and not tokens.labels[head]
     if end - start == 1 and (is_function_word or tokens.is_pronoun[head] and not label):

@@ -11,6 +11,7 @@ from spacy.vocab import Vocab
 
 from ..errors import BayescorefError
 from ..model.archive import Archive
+from .layout import TERM
 from .location import find_store, save_location
 from .profiles import context_terms
 from .store import Store
@@ -66,7 +67,8 @@ class StoredKnowledgeBase(KnowledgeBase):
         return self._vector(record) if record else [0.0] * self.entity_vector_length
 
     def _vector(self, record: dict[str, Any]) -> list[float]:
-        terms = np.array([term for term in context_terms(record) if term], np.int64)
+        terms = np.frombuffer(context_terms(record), TERM)
+        terms = terms[terms != 0].astype(np.int64)
         weights = self.store.idf[terms % len(self.store.idf)] * np.where(terms >> 31, 1, -1)
         size = self.entity_vector_length
         vector = np.bincount(terms % size, weights, size)

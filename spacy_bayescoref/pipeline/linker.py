@@ -12,7 +12,7 @@ from spacy.util import minibatch
 
 from ..annotations import register_extensions
 from ..annotations.links import Judgement, write_links
-from ..annotations.storage import MENTIONS_KEY, write_chains
+from ..annotations.storage import MENTIONS_KEY, _is_fresh, write_chains
 from ..errors import BayescorefError
 from ..lang import given_bounds
 from ..linking.joint import Joint, JointWeights
@@ -158,7 +158,7 @@ class Linker(Pipe):
         linked = self.model.link(tokens, given)
         if coref is None or not linked.facts:
             return Prediction(judge_alone(tokens, linked))
-        table, samples = handed_on or _sampled(coref, doc)
+        table, samples = handed_on if handed_on and _is_fresh(doc) else _sampled(coref, doc)
         joint = Joint(tokens, linked, table, JointWeights())
         # The mixture models have no link prior, so their chains stay as they are.
         if samples.prior is not None:

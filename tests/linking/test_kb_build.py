@@ -143,7 +143,8 @@ def test_a_later_or_damaged_store_is_refused(build):
 
 def page(title, text="", redirect=""):
     mark = f'<redirect title="{redirect}"/>' if redirect else ""
-    return f"<page><title>{title}</title><ns>0</ns>{mark}<revision><text>{text}</text></revision></page>\n"
+    revision = f"<revision><text>{text}</text></revision>"
+    return f"<page><title>{title}</title><ns>0</ns>{mark}{revision}</page>\n"
 
 
 def item(qid, label, *, title=None, classes=()):

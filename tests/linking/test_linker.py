@@ -172,8 +172,17 @@ def test_links_survive_storage_and_batching(joint):
     resumed = joint.get_pipe("bayescoref_linker")(doc.copy())
     for other in (stored, batched, resumed, pickle.loads(pickle.dumps(doc))):
         assert everything(other) == everything(doc)
-    last = Doc.from_docs([doc, doc]).spans["entity_links"][-1]
+    merged = Doc.from_docs([doc, doc])
+    last = merged.spans["entity_links"][-1]
     assert last._.link_prob == pytest.approx(everything(doc)[-1][3], abs=1e-3)
+
+
+def test_tokens_may_be_merged_between_the_two_components(make_linker):
+    nlp = make_linker()
+    nlp.add_pipe("merge_entities", before="bayescoref_linker")
+    assert {"Barack Obama": "Barack_Obama", "He": "Barack_Obama"}.items() <= links(
+        nlp(BILL)
+    ).items()
 
 
 def test_workers_and_pickles(joint):

@@ -13,6 +13,7 @@ BATCH_CHARACTERS = 1_000_000
 MAX_LINE = 64_000_000
 
 Item = TypeVar("Item")
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Batch:
     def add(self, raw: Any, source: str, line: int) -> None:
         try:
             record = checked_record(raw)
-            text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+            text = to_json(record)
             text.encode()
         except (ValueError, TypeError) as error:
             raise fault(source, line, str(error)) from None
