@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ..annotations.links import LINKS_KEY, Judgement, Link, write_links
 from ..annotations.storage import MENTIONS_KEY, current_prefix, write_chains
 from ..core.bags import components
+from ..core.layout import Kind
 from ..model.attributes import GENDERS, IS_GENDER, IS_TYPE, NUMBERS, TYPES, belief, likeliest
 from ..model.inference import Clustering
 from ..model.table import MentionTable
@@ -30,11 +31,11 @@ def revise(reading: Reading, verdicts: np.ndarray, coref: CorefComponent | None)
     """
     entities, chain_of = verdicts["entity"].copy(), reading.chain_of.copy()
     probs = np.array([mention.note.prob for mention in reading.mentions], np.float32)
-    beliefs = _informed_beliefs(reading, verdicts)
-    is_informed = np.abs(beliefs - reading.table.beliefs).sum(axis=1) > 2 * _NEWS
+    likelihoods = _likelihoods(reading, verdicts)
+    is_informed = (likelihoods != 1).any(axis=1)
     moved = np.empty(0, np.int64)
     if coref is not None and is_informed.any():
-        moved, anchors, moved_probs = _moved_pronouns(reading, beliefs, is_informed, coref)
+        moved, anchors, moved_probs = _moved_pronouns(reading, likelihoods, coref)
         has_anchor = anchors >= 0
         chain_of[moved] = np.where(has_anchor, reading.chain_of[anchors], len(chain_of) + moved)
         own_ids = entities[moved] + moved.astype(np.uint64) + 1
@@ -52,42 +53,50 @@ def revise(reading: Reading, verdicts: np.ndarray, coref: CorefComponent | None)
     return entities
 
 
-def _informed_beliefs(reading: Reading, verdicts: np.ndarray) -> np.ndarray:
+def _likelihoods(reading: Reading, verdicts: np.ndarray) -> np.ndarray:
+    """What the corpus says of each mention's state; all ones where that is no news."""
     own = reading.table.beliefs
     types, genders = verdicts["type"].astype(int), verdicts["gender"].astype(int)
     # "Mrs. Dalton" is a woman, whatever is said elsewhere.
     is_open = reading.is_named & ((own @ IS_GENDER)[:, 1:3].max(axis=1) < _SURE)
-    beliefs = own.copy()
+    likelihoods = np.ones_like(own)
     for known, table, other in (
-        (types > 0, IS_TYPE.T[types - 1], _OTHER_TYPE),
-        (genders > 0, IS_GENDER.T[genders], _OTHER_GENDER),
+        (is_open & (types > 0), IS_TYPE.T[types - 1], _OTHER_TYPE),
+        (is_open & (genders > 0), IS_GENDER.T[genders], _OTHER_GENDER),
     ):
-        beliefs[is_open & known] *= np.maximum(table[is_open & known], other)
-    return beliefs / beliefs.sum(axis=1, keepdims=True)
+        likelihoods[known] *= np.maximum(table[known], other)
+    likelihoods[np.abs(_updated(own, likelihoods) - own).sum(axis=1) < 2 * _NEWS] = 1
+    return likelihoods
+
+
+def _updated(beliefs: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
+    return beliefs * likelihoods / (beliefs * likelihoods).sum(axis=1, keepdims=True)
 
 
 def _moved_pronouns(
-    reading: Reading, beliefs: np.ndarray, is_informed: np.ndarray, coref: CorefComponent
+    reading: Reading, likelihoods: np.ndarray, coref: CorefComponent
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The pronouns to move, a mention of each one's new chain (or -1), and their probabilities."""
+    table = coref.mention_table(reading.doc)
+    places = {mention[:2]: m for m, mention in enumerate(reading.mentions)}
+    bounds = map(tuple, coref.resolver.bounds(table).tolist())
+    mention_of = np.array([*(places.get(pair, -1) for pair in bounds), -1])
+    is_found = mention_of[:-1] >= 0
+    is_pronoun = table.rows["kind"] == int(Kind.PRONOUN)
 
-    def resolved(table: MentionTable) -> tuple[Clustering, np.ndarray]:
-        table = coref.resolver.prepare(table)
+    def resolved(table: MentionTable) -> tuple[np.ndarray, np.ndarray]:
         clustering = coref.resolver.decode(table, coref.sample(reading.doc, table))
-        return clustering, _anchors(clustering.first, reading.is_pronoun)
+        return mention_of[_anchors(clustering.first, is_pronoun | ~is_found)], clustering.probs
 
-    table, chain_of = reading.table, np.append(reading.chain_of, -1)
-    is_third = reading.is_pronoun & (table.rows["person"] == 3)
-    if not is_third.any():
-        return (np.empty(0, np.int64),) * 3
-    (_, before), (clustering, after) = resolved(table), resolved(replace(table, beliefs=beliefs))
-    informed_chains = chain_of[:-1][is_informed]
-    is_touched = np.isin(chain_of[before], informed_chains) | np.isin(
-        chain_of[after], informed_chains
-    )
-    differs = (chain_of[after] != chain_of[before]) & (chain_of[after] != chain_of[:-1])
-    moved = np.flatnonzero(is_third & is_touched & differs)
-    return moved, after[moved], clustering.probs[moved] * (after[moved] >= 0)
+    beliefs = _updated(table.beliefs, np.where(is_found[:, None], likelihoods[mention_of[:-1]], 1))
+    (before, _), (after, probs) = resolved(table), resolved(replace(table, beliefs=beliefs))
+    chain_of = np.append(reading.chain_of, -1)
+    informed = reading.chain_of[(likelihoods != 1).any(axis=1)]
+    old, new, stored = chain_of[before], chain_of[after], chain_of[mention_of[:-1]]
+    is_touched = np.isin(old, informed) | np.isin(new, informed)
+    is_third = is_pronoun & is_found & (table.rows["person"] == 3)
+    rows = np.flatnonzero(is_third & is_touched & (new != old) & (new != stored))
+    return mention_of[rows], after[rows], probs[rows]
 
 
 def _anchors(first: np.ndarray, is_pronoun: np.ndarray) -> np.ndarray:

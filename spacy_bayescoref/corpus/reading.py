@@ -11,6 +11,8 @@ from ..annotations.storage import MENTIONS_KEY, read_chains, read_mentions
 from ..core.bags import components, pool
 from ..core.layout import Kind, Role
 from ..errors import BayescorefError
+from ..knowledge.pairs import DIFFERENT_KEY, stored_pairs
+from ..knowledge.settling import locate
 from ..lang import language_pack, require_parse
 from ..model.attributes import IS_GENDER, IS_TYPE, STATE_PRIOR, TYPES
 from .items import ITEM, Summary, name_term, terms
@@ -95,6 +97,7 @@ class Reading:
         self._add_names(items)
         self._add_words(items)
         self._add_attributes(items)
+        self._keep_apart(items)
         return Summary(doc_id, items, self.unit_of.astype(np.int32), self._terms(items))
 
     def kb_ids(self) -> dict[int, str]:
@@ -131,6 +134,14 @@ class Reading:
             ):
                 kept = sorted(sorted(keys, key=keys.__getitem__, reverse=True)[: len(item[bag])])
                 item[bag][: len(kept)] = [(key, keys[key]) for key in kept]
+
+    def _keep_apart(self, items: np.ndarray) -> None:
+        """Mentions that the user has said to differ get qualifiers that differ."""
+        for pair in stored_pairs(self.doc, DIFFERENT_KEY):
+            units = [self.unit_of[m] for m in locate(self.table, pair) if m is not None]
+            qualifiers = items["qualifier"][units]
+            if len(units) == 2 and (qualifiers[0] == qualifiers[1] or not qualifiers.all()):
+                items["qualifier"][units] = short_key(items["id"][units])
 
     def _add_words(self, items: np.ndarray) -> None:
         rows = self.table.rows
