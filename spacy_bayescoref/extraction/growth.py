@@ -34,7 +34,7 @@ def grow_kb(
     """Write `kb`, with what the graph's facts add to it, to `output`, which may be `kb` itself.
 
     The graph must come from a pipeline that links to `kb`. Nothing that `kb` holds is changed,
-    and a second run on the same texts adds nothing.
+    and a fact that it holds is not added again.
     """
     old = kb if kb is None or isinstance(kb, Store) else Store(os.fspath(kb))
     items: list[Any] = [*graph.edges, *graph.frames]
@@ -99,7 +99,10 @@ class _Entry:
         self.facts: list[Record] = []
         self.types: list[str] = []
         self.links: list[str] = []
-        self._stated = set(map(_content, self.known.get("facts", ())))
+        facts = self.known.get("facts", ())
+        self._stated = set(map(_content, facts))
+        # Once its names are linked, a sentence may give the same fact in other words.
+        self._read = {found.get("sentence") for fact in facts for found in fact.get("evidence", ())}
 
     def _place(self, old: Store | None, taken: set) -> tuple[str, Record]:
         """Its id and its record so far. A namesake that the linker turned down keeps its id,
@@ -131,7 +134,8 @@ class _Entry:
             fact = {"relation": item.relation, "object": value(item.object)}
             if item.relation in ("is", "was") and item.object and item.object.kind == "value":
                 self.types.append(item.object.name[:MAX_NAME_LENGTH])
-        if _content(fact) not in self._stated:
+        is_read = self._read.issuperset(evidence.sentence for evidence in item.evidence)
+        if not is_read and _content(fact) not in self._stated:
             self._stated.add(_content(fact))
             evidence = [
                 {k: v for k, v in e._asdict().items() if v is not None} for e in item.evidence

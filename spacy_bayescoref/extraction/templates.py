@@ -56,7 +56,7 @@ def template_text(path: Path) -> str:
             data = file.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
             raise BayescorefError(f"larger than {MOST_BYTES:,} bytes; shorten it")
-        return decode(data)
+        return decode(data).replace("\xa0", " ")  # as pasted from a web page
     except OSError as error:
         raise BayescorefError(f"{path}: {error.strerror}; check the templates' path") from None
     except BayescorefError as error:

@@ -66,7 +66,7 @@ def test_each_record_has_its_own_date_and_a_bad_one_loses_only_itself(run):
     ran = run("in.csv --date 2020-01-01", status=1)
     found = {e["document"]: e["date"] for line in records(ran.out) for e in line["evidence"]}
     assert found == {"r0": "2009-04-23", "r1": "2019-12-31"}
-    assert "r2: the date '01/02/2009' names no one day" in ran.err
+    assert "r2: the date '01/02/2009' is ambiguous" in ran.err
 
 
 def test_a_knowledge_base_is_started_used_and_never_replaced(run):
