@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.layout import Kind
 from ..archive import Archive
 from ..em import Report, fit_lifts
 from ..inference import Links
@@ -33,9 +34,11 @@ class Adapted(Ranker):
 
     def link_prior(self, table: MentionTable) -> Links:
         candidates, weights = super().link_prior(table)
-        heads = table.rows["head_key"]
+        heads, kinds = table.rows["head_key"], table.rows["kind"]
+        describes = (kinds == Kind.COMMON)[:, None] & (kinds == Kind.NAME)[candidates]
+        describes &= candidates >= 0
         own, other = np.repeat(heads, candidates.shape[1]), heads[candidates.ravel()]
-        found = cells([own], given=[other], where=(candidates.ravel() >= 0) & (own != other))
+        found = cells([own], given=[other], where=describes.ravel() & (own != other))
         lifts = self.heads.lift("head_pair", found).clip(1, _MOST_LIFT) ** _HEAD_WEIGHT
         return Links(candidates, weights * lifts.reshape(weights.shape))
 
