@@ -12,7 +12,7 @@ from .items import cosines, is_type, normalised, shared_keys
 _EQUAL_NAMES, _SHORTENED_NAME, _OTHER_NAME = 5.0, 3.0, -3.0
 _STRANGERS, _HEADS, _WORDS = -3.0, 4.0, 2.0
 # A document's own model has seen more of two of its chains, and has left them apart.
-_ONE_DOCUMENT = -2.5
+_ONE_DOCUMENT = -3.5
 
 # Between stories: the odds by the names alone, and then what the contexts add.
 _LONG_NAME_OR_PLACE, _ONE_WORD, _FULL_NAME_OF_PERSON, _PART_OF_NAME = 6.0, 4.0, 1.5, -1.0
@@ -38,7 +38,8 @@ class _NamePairs:
         but_for_middle = same("first_word") & same("last_word") & people.all(axis=0)
         self.equal = self.both & ((shared == longer) | but_for_middle)
         # "Oregon" is not "Oregon State Police", nor "York" "New York".
-        self.shortened = self.both & (shared == shorter) & ~places.any(axis=0)
+        is_anchored = same("first_word") | same("last_word")
+        self.shortened = (shared == shorter) & is_anchored & ~places.any(axis=0)
         self.aliased = shared_keys(items["names"], left, right) > 0
         self.abbreviated = same("initials") & (shorter == 1) & (longer > 1)
 

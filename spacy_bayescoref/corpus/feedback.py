@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..annotations.links import LINKS_KEY, Judgement, Link, write_links
 from ..annotations.storage import MENTIONS_KEY, current_prefix, write_chains
 from ..core.bags import components
-from ..core.layout import Kind
+from ..core.layout import Kind, Role
 from ..model.attributes import GENDERS, IS_GENDER, IS_TYPE, NUMBERS, TYPES, belief, likeliest
 from ..model.inference import Clustering
 from ..model.table import MentionTable
@@ -41,7 +41,7 @@ def revise(reading: Reading, verdicts: np.ndarray, coref: CorefComponent | None)
         own_ids = entities[moved] + moved.astype(np.uint64) + 1
         entities[moved] = np.where(has_anchor, verdicts["entity"][anchors], own_ids)
         probs[moved] = moved_probs
-    chain_of = _merged_chains(reading, chain_of, entities)
+    chain_of = _merged_chains(reading, chain_of, verdicts)
     if is_informed.any() or (chain_of != reading.chain_of).any():
         _rewrite(
             reading,
@@ -111,10 +111,13 @@ def _anchors(first: np.ndarray, is_pronoun: np.ndarray) -> np.ndarray:
     return anchors
 
 
-def _merged_chains(reading: Reading, chain_of: np.ndarray, entities: np.ndarray) -> np.ndarray:
-    """Each mention's chain, as its first mention."""
-    rows = reading.table.rows
-    named = np.flatnonzero(reading.is_named & (rows["partner"] < 0))
+def _merged_chains(reading: Reading, chain_of: np.ndarray, verdicts: np.ndarray) -> np.ndarray:
+    """Each mention's chain, as its first mention. Without the word of another document, the corpus
+    knows no better than the model that left two chains apart."""
+    rows, entities = reading.table.rows, verdicts["entity"]
+    is_argument = (rows["role"] != int(Role.MODIFIER)) & (rows["partner"] < 0)
+    is_sure = reading.is_named & verdicts["is_shared"] & (rows["indefinite"] == 0)
+    named = np.flatnonzero(is_sure & is_argument)
     named = named[np.argsort(entities[named], kind="stable")]
     earlier, later = named[:-1], named[1:]
     is_pair = (entities[earlier] == entities[later]) & (

@@ -21,8 +21,9 @@ _SURE_TYPE = 0.6
 _LEAST_VOTES = 0.8
 
 # What the corpus tells a document of each of its units. A type or a gender of 0 is not known;
-# the others are 1 more than an index into TYPES, and an index into GENDERS.
-VERDICT = np.dtype([("entity", "<u8"), ("type", "u1"), ("gender", "u1")])
+# the others are 1 more than an index into TYPES, and an index into GENDERS. `is_shared` says that
+# other documents name the entity too.
+VERDICT = np.dtype([("entity", "<u8"), ("type", "u1"), ("gender", "u1"), ("is_shared", "?")])
 
 
 def join_entities(
@@ -67,9 +68,9 @@ def _verdicts_on_names(named: Partition, workers: Workers) -> np.ndarray:
     # What is known of an entity depends on its id alone, whichever run gave it that.
     ids, groups = np.unique(entity_ids(named.items), return_inverse=True)
     items = merged(named.items, groups)
-    shares, is_shared = type_shares(items), items["chains"] > 1
+    shares, is_shared = type_shares(items), items["documents"]["key"][:, 1] != 0
     verdicts = np.zeros(len(items), VERDICT)
-    verdicts["entity"] = ids
+    verdicts["entity"], verdicts["is_shared"] = ids, is_shared
     verdicts["type"] = (shares.argmax(axis=1) + 1) * (shares.max(axis=1) > _SURE_TYPE) * is_shared
     verdicts["gender"] = voted_gender(items["genders"], _LEAST_VOTES) * is_shared
     return verdicts[groups[entity_of]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, LOWER, ORTH, POS, SPACY
 from spacy.strings import get_string_id
-from spacy.symbols import ADJ, GPE, NOUN, NUM, PERSON, PROPN, PUNCT, SPACE, VERB, appos
+from spacy.symbols import ADJ, ADP, DET, GPE, NOUN, NUM, PERSON, PROPN, PUNCT, SPACE, VERB, appos
 from spacy.tokens import Doc
 
 from ..linking.names import fold
@@ -23,6 +23,7 @@ _DIGITS = {word: str(value) for value, word in enumerate(_NUMBERS.split(), 1)}
 class Name(NamedTuple):
     text: str
     words: tuple[str, ...]  # folded; without titles, initials and legal forms
+    head: str  # its last word, or the last before "of"
     initials: str
     qualifier: str  # what tells namesakes apart: "W.", "Jr.", ", Illinois"
 
@@ -82,17 +83,23 @@ class Words:
             )
             text = next((t for t in tails if get_string_id(t) == core), self.text(start, end))
             words = tuple(filter(None, map(_fold, _without_legal_form(text).split("·"))))
-            return Name(text, words, "", "") if words else None
+            return Name(text, words, words[-1], "", "") if words else None
         if self.pos[head] != PROPN:  # "her lawyer, Mark Heller"
             asides = (i for i in range(head + 1, end) if self.dep[i] == appos)
             head = next((i for i in asides if self.pos[i] == PROPN), head)
         first, last = self._bounds(start, end, head)
+        if self.iob[first] == _INSIDE and self.pos[first - 1] == ADP:
+            return None  # "Technology", in "Institute of Technology"
         return self._name(first, last, is_person)
 
     def _bounds(self, start: int, end: int, head: int) -> tuple[int, int]:
         first, last = head, head + 1
         while last < min(end, head + _LONGEST_NAME) and self.iob[last] == _INSIDE:
             last += 1
+        if self.folded(last) == "of" and self.label[head] != PERSON:  # "University of Durham"
+            rest = last + 1 + (self.pos[last + 1 : last + 2] == [DET])
+            while rest < min(end, head + _LONGEST_NAME) and self.pos[rest] == PROPN:
+                last = rest = rest + 1
         while first > max(start, head - _LONGEST_NAME):
             before = first - 1
             # What stands before a person's name describes them: "Attorney Shawn Holley".
@@ -120,7 +127,7 @@ class Words:
         if not kept:
             return None
         text, words = self.text(kept[0], kept[-1] + 1), [self.folded(i) for i in kept]
-        qualifier = ""
+        qualifier = head = ""
         if is_person:
             after = [self.folded(last) or self.folded(last + 1)]
             marks = [w for w in words[1:] + after if w in _GENERATIONS]
@@ -129,13 +136,16 @@ class Words:
         else:
             while len(words) > 1 and words[-1] in word_set("legal_forms"):
                 words.pop()
+            head = words[words.index("of", 1) - 1] if "of" in words[1:] else ""
             words = [word for word in words if word not in function_words] or words
+            if self.pos[last : last + 1] == [NUM] and first <= self.head[last] < last:
+                qualifier = self.folded(last)  # "Windows 8"
             if self.label[first] == GPE and self.label[last + 1 : last + 2] == [GPE]:
                 is_list = self.dep[last + 1] != appos or self.text(last, last + 1) != ","
                 qualifier = "" if is_list else self.folded(last + 1)[:1]  # "Illinois" or "Ill."
         letters = words[0] if len(words) == 1 and text.isupper() else "".join(w[0] for w in words)
         initials = letters if not is_person and 2 <= len(letters) <= 6 else ""
-        return Name(text, tuple(words), initials, qualifier)
+        return Name(text, tuple(words), head or words[-1], initials, qualifier)
 
 
 def _without_legal_form(name: str) -> str:

@@ -121,7 +121,10 @@ class Reading:
             words = max(counts, key=lambda w: (min(len(w), 2), counts[w], len(w), w))
             fullest = [m for m in mentions if self.names[m].words == words]
             item = items[unit]
-            item["first_word"], item["last_word"] = word_key(words[0]), word_key(words[-1])
+            item["first_word"], item["last_word"] = (
+                word_key(words[0]),
+                word_key(self.names[fullest[0]].head),
+            )
             item["name_length"] = min(len(set(words)), len(item["name_words"]))
             item["initials"] = word_key(self.names[fullest[0]].initials)
             item["qualifier"] = word_key(max(self.names[m].qualifier for m in mentions))
