@@ -1,6 +1,6 @@
 """An entity as a plain dict: checking one, and merging two."""
 
-import math
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -22,7 +22,7 @@ def title_to_id(title: str) -> str:
 def _text(value: Any) -> str:
     if type(value) not in (str, int):
         raise TypeError("text")
-    return " ".join(str(value).split())
+    return " ".join(unicodedata.normalize("NFC", str(value)).split())
 
 
 def _name(value: Any) -> str:
@@ -41,7 +41,7 @@ def _names(value: Any) -> list[str]:
 
 
 def _count(value: Any) -> float:
-    if type(value) not in (int, float) or not 0 <= value < 1e18 or math.isnan(value):
+    if type(value) not in (int, float) or not 0 <= value < 1e18:
         raise TypeError("a number, zero or more")
     return value
 

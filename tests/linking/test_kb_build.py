@@ -60,6 +60,7 @@ SEMICOLONS = (
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.encode("cp1252"),
+        CLEAN.replace("é", "e\u0301"),
         CLEAN.encode("utf-16"),
         SEMICOLONS,
         "sep=;\n" + SEMICOLONS,
@@ -71,6 +72,11 @@ SEMICOLONS = (
 def test_a_spreadsheets_csv_builds_the_same_store(build, saved):
     expected = build(CLEAN).path.read_bytes()
     assert build(saved).path.read_bytes() == expected
+
+
+def test_the_unnamed_rows_of_a_corpus_table_are_left_out(build):
+    store = build("id,name,type,named\n1,Halden,ORG,True\n2,the company,ORG,False\n")
+    assert [record["name"] for record in store.records()] == ["Halden"]
 
 
 def test_a_comma_inside_a_name_parts_no_aliases(build):

@@ -27,6 +27,8 @@ class Batch:
     redirects: list[tuple[str, str]] = field(default_factory=list)
 
     def add(self, raw: Any, source: str, line: int) -> None:
+        if isinstance(raw, dict) and str(raw.get("named")).lower() == "false":
+            return  # In the table of `bayescoref corpus`, a chain such as "the company".
         try:
             record = checked_record(raw)
             text = to_json(record)
