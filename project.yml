@@ -9,12 +9,14 @@ vars:
   weights: spacy_bayescoref/weights
   texts: examples/extraction/news
   templates: examples/extraction/frames.yml
+  wikipedia_dump: enwiki-latest-pages-articles.xml.bz2
 
 directories: [work]
 
 workflows:
   demo:
     - demo-english
+    - demo-linking
   graph:
     - extract-graph
   train:
@@ -29,6 +31,12 @@ workflows:
     - prepare-texts
     - fit-label-free
     - reproduce-paper
+  wikipedia:
+    - build-wikipedia-kb
+  linker:
+    - build-benchmark-kb
+    - fit-linker
+    - evaluate-linker
   benchmark:
     - benchmark-speed
 
@@ -83,3 +91,34 @@ commands:
     help: Time every component and model against the parse
     script:
       - python benchmarks/speed.py ${vars.data}
+
+  - name: demo-linking
+    help: Link a text to the example knowledge base
+    script:
+      - bayescoref kb build examples/entities.csv --output work/entities.kb
+      - bayescoref resolve examples/bill.txt --kb work/entities.kb
+
+  - name: build-wikipedia-kb
+    help: >-
+      Build a knowledge base from the pages-articles dump --vars.wikipedia_dump, which is at
+      https://dumps.wikimedia.org/enwiki/latest/. Needs the extra `kb`
+    script:
+      - bayescoref kb build "${vars.wikipedia_dump}" --output work/wikipedia.kb
+      - bayescoref kb info work/wikipedia.kb
+
+  - name: build-benchmark-kb
+    help: Build the knowledge base that the linker is fitted and measured with
+    script:
+      - bayescoref kb build ${vars.data}/linking/kb --output work/wiki.kb
+    outputs: [work/wiki.kb]
+
+  - name: fit-linker
+    help: Fit the linker's weights
+    script:
+      - python training/linking/fit_linker.py ${vars.data} work/wiki.kb ${vars.weights}/linker.npz
+
+  - name: evaluate-linker
+    help: Score and time the linker
+    script:
+      - python benchmarks/linking.py ${vars.data} work/wiki.kb
+      - python benchmarks/linking_speed.py ${vars.data} work/wiki.kb
