@@ -49,7 +49,9 @@ def document_date(value: Any) -> str:
     except ValueError:
         found = calendar_date(text, "", False)
     if found is None or len(found) != len("2009-04-24"):
-        raise BayescorefError(f"the date {text[:60]!r} is ambiguous or no day; write it as 2009-04-24")
+        raise BayescorefError(
+            f"the date {text[:60]!r} is ambiguous or no day; write it as 2009-04-24"
+        )
     return found
 
 
