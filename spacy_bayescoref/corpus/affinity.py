@@ -5,14 +5,16 @@ The weights are round numbers, and none is fitted: see docs/corpus.md.
 
 import numpy as np
 
-from ..core.bags import overlaps
-from .items import cosines, is_type, normalised, shared_keys
+from ..core.bags import TERM, overlaps
+from .items import cosines, is_type, mean_beliefs, normalised, shared_keys
 
 # Within a story.
 _EQUAL_NAMES, _SHORTENED_NAME, _OTHER_NAME = 5.0, 3.0, -3.0
-_STRANGERS, _HEADS, _WORDS = -3.0, 4.0, 2.0
+_STRANGERS, _ANY_HEAD, _HEADS, _WORDS, _DESCRIBED = -3.0, 1.5, 4.0, 2.0, 3.0
+_OTHER_WORDS = -0.3  # an entity has many descriptions, so that two differ says little
 # A document's own model has seen more of two of its chains, and has left them apart.
-_ONE_DOCUMENT = -3.5
+_ONE_DOCUMENT = -4.0
+_AGREEMENT = 0.15  # the chance that two items are in the same state
 
 # Between stories: the odds by the names alone, and then what the contexts add.
 _LONG_NAME_OR_PLACE, _ONE_WORD, _FULL_NAME_OF_PERSON, _PART_OF_NAME = 6.0, 4.0, 1.5, -1.0
@@ -49,12 +51,25 @@ def within_story(items: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.n
     names = _NamePairs(items, left, right)
     heads, words = (cosines(items[bag], left, right) for bag in ("heads", "words"))
     odds = _STRANGERS + _HEADS * np.sqrt(heads) + _WORDS * words
+    is_described = _is_described(items, left, right) & (heads == 0)
+    by_words = np.maximum(odds + _ANY_HEAD * (heads > 0) + _DESCRIBED * is_described, _OTHER_WORDS)
     is_short = names.shortened | names.aliased | names.abbreviated
     by_name = np.select(
         [names.equal, is_short], [_EQUAL_NAMES, _SHORTENED_NAME], odds + _OTHER_NAME
     )
     together = cosines(items["documents"], left, right)
-    return np.where(names.both, by_name, odds) + _ONE_DOCUMENT * together
+    return np.where(names.both, by_name, by_words) + _ONE_DOCUMENT * together
+
+
+def _is_described(items: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A head of one is a word of the other, and they agree: "the rehab", "a rehab centre"."""
+    heads = np.zeros(items["words"].shape, TERM)
+    heads[:, : items["heads"].shape[1]] = items["heads"]
+    bags, beliefs = np.concatenate([heads, items["words"]]), mean_beliefs(items)
+    shared = shared_keys(bags, left, right + len(items)) + shared_keys(
+        bags, right, left + len(items)
+    )
+    return (shared > 0) & ((beliefs[left] * beliefs[right]).sum(axis=1) > _AGREEMENT)
 
 
 def between_stories(

@@ -11,6 +11,7 @@ from spacy.symbols import NOUN, PROPN
 
 from ..annotations.storage import read_mentions
 from ..linking.names import fold
+from ..model.attributes import GENDERS
 from .reading import Reading
 
 _LONGEST_NAME = 200
@@ -74,7 +75,7 @@ def appearances(reading: Reading, entities: np.ndarray) -> list[Appearance]:
                 dict(names),
                 words.text(lead.start, lead.end)[:_LONGEST_NAME],
                 strings[lead.label],
-                _commonest(m.note.gender for m in mentions),
+                _commonest(m.note.gender for m in mentions) or GENDERS[reading.genders[rows].max()],
                 _commonest(strings[m.kb_id] for m in mentions),
                 _nearby_nouns(reading, [m for m in rows if m in reading.names]),
             )

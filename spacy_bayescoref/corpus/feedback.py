@@ -148,12 +148,13 @@ def _rewrite(
     for chain in members.values():
         lead = max(chain, key=lambda m: (stays[m], mentions[m].note.is_main, prominence[m], -m))
         note, told = mentions[lead].note, np.sort(news[chain], order=["gender", "type"])[-1]
-        kind = TYPES[told["type"] - 1] if told["type"] else doc.vocab.strings[mentions[lead].label]
-        gender = GENDERS[told["gender"]] or note.gender
-        if told["gender"] or gender in ("male", "female"):
-            kind = kind if kind == "THING" and not told["gender"] else "PERSON"
-        elif told["type"] or not stays[chain].all():
-            gender = None
+        kind, gender = doc.vocab.strings[mentions[lead].label], note.gender
+        pronouns = reading.genders[chain][reading.is_pronoun[chain]]
+        if told["gender"] or pronouns.any() and not stays[chain].all():
+            gender = GENDERS[told["gender"] or np.bincount(pronouns)[1:].argmax() + 1]
+            kind = kind if note.gender == gender else "PERSON"  # a ship stays a thing
+        elif told["type"] and not pronouns.any():
+            kind, gender = TYPES[told["type"] - 1], None
         number = note.number or NUMBERS[int(own_numbers[lead])]
         main[chain], beliefs[chain] = lead, _stated_belief(kind, gender, number)
         kb_id = next(

@@ -50,6 +50,9 @@ class Reading:
         rows = self.table.rows
         self.is_pronoun = rows["kind"] == int(Kind.PRONOUN)
         self.types = self.table.beliefs @ IS_TYPE
+        shares = (self.table.beliefs @ IS_GENDER)[:, 1:3]
+        is_clear = (shares > 0.85 * shares.sum(axis=1, keepdims=True)) & (shares > 0.6)
+        self.genders = is_clear @ [1, 2]  # into GENDERS, by each mention alone
         self.names = self._names()
         self.is_named = np.zeros(len(rows), bool)
         self.is_named[list(self.names)] = True
@@ -168,14 +171,9 @@ class Reading:
                 items["qualifier"][self.unit_of[m]] = word_key(number)
 
     def _add_attributes(self, items: np.ndarray) -> None:
-        """Names and nouns give the beliefs. The gender also hears the pronouns, but each only so
-        far as no other name nearby could have taken it."""
+        """A "he" or "she" counts less if another name nearby could have taken it."""
         beliefs = self.table.beliefs
-        weights = np.where(self.is_pronoun, 0.01, np.where(self.is_named, 1.0, 0.5))
-        weights /= np.bincount(self.unit_of, weights)[self.unit_of]
-        np.add.at(items["beliefs"], self.unit_of, beliefs * weights[:, None].astype(np.float32))
-        genders = (beliefs @ IS_GENDER)[:, 1:3]
-        votes = (genders > 0.85 * genders.sum(axis=1, keepdims=True)) & (genders > 0.6)
+        votes = self.genders[:, None] == [1, 2]
         sureness = np.ones(len(beliefs), np.float32)
         pronouns = np.flatnonzero(self.is_pronoun & votes.any(axis=1))
         before = np.maximum(pronouns[:, None] - np.arange(1, _RIVAL_REACH + 1), 0)
@@ -185,6 +183,11 @@ class Reading:
         )
         sureness[pronouns] = np.where(is_rival.any(axis=1), 0.45, 1)
         np.maximum.at(items["genders"], self.unit_of, votes * sureness[:, None])
+        # The recogniser often takes a surname for a company, and then "she" knows better.
+        weights = np.where(self.is_pronoun, 0.01, np.where(self.is_named, 1.0, 0.5))
+        weights[pronouns] = sureness[pronouns]
+        weights /= np.bincount(self.unit_of, weights)[self.unit_of]
+        np.add.at(items["beliefs"], self.unit_of, beliefs * weights[:, None].astype(np.float32))
 
     def _terms(self, items: np.ndarray) -> np.ndarray:
         """A name is one term, lest two documents be alike for one long name that they share."""

@@ -19,8 +19,8 @@ _BURN_IN, _SWEEPS = 3, 9
 _SHARPNESS = 3.0
 _ATTRIBUTE_WEIGHT = 0.5
 # The entity factor's exclusive channels, put to this level's use, and what a second key costs.
-_LABEL_COSTS = {"known": 1e6 * FORBIDDEN, "kb": 1e6 * FORBIDDEN, "given": 8.0, "qualifier": 12.0}
-_GENDER_COST = 8.0
+_LABEL_COSTS = {"known": 1e6 * FORBIDDEN, "kb": 1e6 * FORBIDDEN, "given": 50.0, "qualifier": 50.0}
+_GENDER_COST = 20.0
 _FIRST_EXCLUSIVE = int(Channel.GIVEN_NAME)
 _NEXT_IN_LIST, _FIRST_IN_LIST = 6, 3
 
