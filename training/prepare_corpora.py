@@ -1,6 +1,7 @@
 """Turn the public corpora into parsed DocBins: OUT/{train,dev}/{ontogum,litbank,gap}.spacy.
 
-The training files hold only documents whose licence allows commercial use.
+The training files hold only documents whose licence allows commercial use. The project's own
+model-labelled texts join them, as OUT/train/{everyday,genres}.spacy.
 """
 
 import argparse
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from spacy_bayescoref.cli import main as bayescoref
 
+MODEL_LABELLED = Path(__file__).parent / "en"
 GAP_FILES = {"train": "gap-development.tsv.gz", "dev": "gap-validation.tsv.gz"}
 
 
@@ -38,11 +40,14 @@ def prepare(english: Path, output: Path, split: str, pipeline: str, scratch: Pat
         allowed = commercial_documents(english)
         ontogum = [path for path in ontogum if path.stem in allowed]
     litbank = unpack(english / "litbank" / f"litbank-{split}.tar.xz", ".conll", scratch)
-    for name, sources, coverage in [
+    corpora = [
         ("ontogum", ontogum, "complete"),
         ("litbank", litbank, "entities"),
         ("gap", [english / "gap" / GAP_FILES[split]], "pairs"),
-    ]:
+    ]
+    if split == "train":
+        corpora += [(name, [MODEL_LABELLED / name], "complete") for name in ("everyday", "genres")]
+    for name, sources, coverage in corpora:
         target = output / split / f"{name}.spacy"
         options = ["--output", str(target), "--pipeline", pipeline, "--coverage", coverage]
         if status := bayescoref(["convert", *map(str, sources), *options]):
@@ -56,7 +61,7 @@ def main() -> None:
     parser.add_argument("--pipeline", default="en_core_web_sm")
     args = parser.parse_args()
     if not (args.data / "en" / "ontogum").is_dir():
-        parser.error(f"{args.data} has no en/ontogum; project.yml lists the corpora to put there")
+        parser.error(f"{args.data} has no en/ontogum; docs/data.md lists the corpora to put there")
     for split in ("dev", "train"):
         with TemporaryDirectory() as scratch:
             prepare(args.data / "en", args.output, split, args.pipeline, Path(scratch))

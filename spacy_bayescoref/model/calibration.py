@@ -6,11 +6,12 @@ none. A logistic regression on held-out documents accounts for those.
 
 import numpy as np
 
+from ..core.layout import Kind
 from .inference import Clustering
 from .table import MentionTable
 
 _KINDS = np.eye(3, dtype=np.float32)
-FEATURE_COUNT = 14
+FEATURE_COUNT = 17
 
 
 def _logit(shares: np.ndarray) -> np.ndarray:
@@ -29,6 +30,9 @@ def calibration_features(table: MentionTable, clustering: Clustering) -> np.ndar
     features[:, 11] = np.log1p(np.abs(sentences - sentences[main]))
     features[:, 12] = np.log(np.bincount(main)[main])
     features[:, 13] = rows["person"] < 3
+    features[:, 14] = np.log(min(max(len(rows), 1), 200))  # short texts leave less to confuse
+    features[:, 15] = rows["indefinite"]
+    features[:, 16] = (kinds == int(Kind.PRONOUN)) * table.beliefs[:, :2].sum(axis=1)  # he, she, I
     return features
 
 

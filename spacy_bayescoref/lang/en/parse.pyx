@@ -287,6 +287,8 @@ cdef void read_token(Token* token, const Columns* source, int i, int length) noe
     token.head = head if head != i and 0 <= head < length else -1
     if token.tag == PRP and token.paradigm < 0 and token.flags & COPULA:  # "let's"
         token.paradigm = WE
+    if token.tag & (NN | NNS) and token.paradigm in (HE, SHE, THEY):  # "hers"
+        token.tag = PRP
     if token.initial:
         token.flags |= CAPITALISED
     if source.is_space or token.flags & MARKUP:

@@ -16,7 +16,11 @@ _TITLES, _SUFFIXES = WORD_CLASSES["title"], WORD_CLASSES["name_suffix"]
 
 
 def is_pronoun(span: Span) -> bool:
-    return span.root.lower_ in PRONOUNS and not span.root.tag_.startswith("NN")
+    return (
+        span.root.lower_ in PRONOUNS
+        and not is_name(span.root)
+        and (span.root.lower_, span.root.tag_) != ("mine", "NN")
+    )
 
 
 def is_name(token: Token) -> bool:

@@ -38,7 +38,7 @@ def rewrites(mentions: list[Span], chain_of: "ChainOf", *, nominals: bool) -> It
         if text is None:
             continue
         replaced = mention if is_pronoun(mention) else core(mention)
-        if _is_possessive(token):
+        if _is_possessive(token) and not _is_recipient(token, chain_of):
             text = _possessive(text, phrase)
         if mention.text[0].isupper() and text.split()[0].islower():
             text = text[0].upper() + text[1:]
@@ -107,6 +107,19 @@ def _is_possessive(token: Token) -> bool:
         return token.dep_ == "poss" or (token.tag_ == "PRP$" and token.head.i > token.i)
     pronoun = PRONOUNS.get(token.lower_)
     return pronoun is not None and pronoun.case in (Case.possessive, Case.standalone)
+
+
+def _is_recipient(token: Token, chain_of: "ChainOf") -> bool:
+    """In "the delay gave her time", the parser sees a possessive and a verb with no recipient."""
+    thing, doc = token.head, token.doc
+    verb = thing.head
+    if token.lower_ != "her" or verb.i != token.i - 1 or verb.lower_ not in WORD_CLASSES["giving"]:
+        return False
+    has_recipient = any(c.lower_ in ("to", "for", "away", "back") for c in verb.rights)
+    own = chain_of(doc[token.i : token.i + 1])
+    is_subject = any(c.dep_ == "nsubj" and c._.coref_chain == own for c in verb.lefts)
+    can_stand_bare = thing.tag_ == "NNS" or thing.lower_ in WORD_CLASSES["mass"]
+    return can_stand_bare and not has_recipient and not is_subject
 
 
 def _is_plural(phrase: Span) -> bool:
