@@ -13,12 +13,14 @@ from spacy.tokens import Doc
 
 from spacy_bayescoref import fit
 from spacy_bayescoref.model.families.unsupervised import untrained
+from spacy_bayescoref.model.mixture import RUNGS
+from spacy_bayescoref.model.mixture_learner import MixtureLearner
 from spacy_bayescoref.scoring.bootstrap import paired_difference
 
-RUNGS = ["finite", "dp", "pronoun", "salience"]
 SEEDS = range(3)
 # Tokens of raw text, and how many random draws of that size are averaged.
-SIZES = {2_500: 5, 10_000: 5, 40_000: 3, 160_000: 2, 640_000: 1}
+SIZES = {0: 1, 2_500: 3, 10_000: 3, 40_000: 2, 160_000: 1, 640_000: 1}
+LEAST_TOKENS = {"salience": 2_000, "unsupervised": 20_000}  # `fit` refuses fewer
 
 
 def f1(gold: Gold, model: str | Path, given: bool, seeds: range = SEEDS) -> np.ndarray:
@@ -50,35 +52,43 @@ def drawn(texts: list[Doc], tokens: int, seed: int) -> list[Doc]:
 
 
 def learning_curve(gold: Gold, texts: list[Doc], scratch: Path) -> np.ndarray:
-    """For each size, the scores of `salience` with given mentions."""
-    start = scratch / "untrained.npz"
-    untrained("en").write(start)
+    """For each size: MUC and CoNLL of `salience`, then CoNLL of `unsupervised`."""
+    starts = {"salience": scratch / "salience.npz", "unsupervised": scratch / "unsupervised.npz"}
+    MixtureLearner(RUNGS["salience"], "en").untrained().write(starts["salience"])
+    untrained("en").write(starts["unsupervised"])
+
+    def scored(model: str, tokens: int, draw: int) -> np.ndarray:
+        path, given = starts[model], model == "salience"
+        if 0 < tokens < LEAST_TOKENS[model]:
+            return np.full(2, np.nan)
+        if tokens:
+            path = fit(drawn(texts, tokens, draw), gold.nlp, scratch, model=path).path
+        return f1(gold, path, given, SEEDS if given else range(1))
+
     print_row("Tokens", "`salience`, given mentions: MUC", "CoNLL", "`unsupervised`, raw: CoNLL")
     print_row(*["---:"] * 4)
-    print_row(0, "", "", f1(gold, start, given=False)[1])
     curve = []
     for tokens, draws in SIZES.items():
-        salience, unsupervised = [], []
-        for draw in range(draws):
-            part = drawn(texts, tokens, draw)
-            path = fit(part, gold.nlp, scratch, model="salience").path
-            salience.append(f1(gold, path, given=True))
-            if tokens > 20_000:  # with less, `fit` refuses
-                path = fit(part, gold.nlp, scratch, model=start).path
-                unsupervised.append(f1(gold, path, given=False, seeds=range(1))[1])
-        curve.append(np.mean(salience, axis=0))
-        print_row(f"{tokens:,}", *curve[-1], np.mean(unsupervised) if unsupervised else "")
+        means = [np.mean([scored(m, tokens, k) for k in range(draws)], axis=0) for m in starts]
+        curve.append([*means[0], means[1][1]])
+        print_row(f"{tokens:,}", *("" if np.isnan(score) else score for score in curve[-1]))
     return np.array(curve)
 
 
 def plot(scores: dict[str, np.ndarray], curve: np.ndarray, path: Path) -> None:
-    figure = Figure(figsize=(8, 3), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    left.plot(RUNGS, [scores[rung][0] for rung in RUNGS], "o-")
-    left.set(title="By model", ylabel="MUC F1, given mentions")
-    right.semilogx(list(SIZES), curve[:, 0], "o-")
-    right.set(title="salience, by the amount of raw text", xlabel="Tokens")
-    for axes in (left, right):
+    figure = Figure(figsize=(10, 3), layout="constrained")
+    panels = rungs, salience, unsupervised = figure.subplots(1, 3)
+    rungs.plot(list(RUNGS), [scores[rung][0] for rung in RUNGS], "o-")
+    rungs.set(title="The 2007 models", ylabel="MUC F1, given mentions")
+    salience.sharey(rungs)
+    sizes = [f"{tokens / 1000:g}" for tokens in SIZES]
+    for axes, title, column in [(salience, "salience", 0), (unsupervised, "unsupervised", 2)]:
+        known = np.flatnonzero(~np.isnan(curve[:, column]))
+        axes.plot(known, curve[known, column], "o-")
+        axes.set(title=title, xlabel="Thousands of tokens of raw text")
+        axes.set_xticks(range(len(sizes)), sizes)
+    unsupervised.set(ylabel="CoNLL F1, raw text")
+    for axes in panels:
         axes.grid(axis="y", alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)

@@ -16,6 +16,7 @@ from spacy_bayescoref.model.learner import Learner
 from spacy_bayescoref.model.mixture import RUNGS
 from spacy_bayescoref.model.mixture_learner import MixtureLearner
 from spacy_bayescoref.model.table import MentionTable
+from spacy_bayescoref.model.words import Words
 
 MODELS = ["unsupervised", *RUNGS]
 
@@ -36,9 +37,9 @@ def fitted(learner: Learner, tables: list[MentionTable]) -> Archive:
 def fit_model(name: str, tables: list[MentionTable]) -> Archive:
     if name in RUNGS:
         return fitted(MixtureLearner(RUNGS[name], "en"), tables)
-    # A fit learns words under the pronoun tables that it starts from, so a small one goes first.
-    start = fitted(LinkLearner(untrained("en")), tables[:: 1 + len(tables) // 200])
-    return fitted(LinkLearner(start), tables)
+    archive = fitted(LinkLearner(untrained("en")), tables)
+    # What these texts say of words is not for other texts: their doctors are all men.
+    return Archive(archive.header, archive.arrays | Words.NONE)
 
 
 def main() -> None:

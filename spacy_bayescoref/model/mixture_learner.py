@@ -54,6 +54,15 @@ class MixtureLearner:
                 np.add.at(pronouns, document.forms[document.is_pronoun], states)
             report(iteration, float(score) / len(seen.heads))
             tables = Tables(*heads, _shares(pronouns, 0), _shares(salience, 1))
+        return self._archive(tables)
+
+    def untrained(self) -> Archive:
+        """The model before any text: what the language pack believes, and no say for salience."""
+        salience = _shares(np.ones((len(SALIENCE_BUCKETS), len(Kind))), 1)
+        pronouns = np.zeros((FORMS, len(STATE_PRIOR)), np.float32)
+        return self._archive(Tables(*_base_measure(np.empty(0, np.uint64)), pronouns, salience))
+
+    def _archive(self, tables: Tables) -> Archive:
         header = {"family": "mixture", "lang": self.lang, "rung": asdict(self.rung)}
         return Archive(header, tables._asdict())
 

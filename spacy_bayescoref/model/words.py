@@ -2,7 +2,8 @@
 
     P(pronoun) = Σ_candidates P(in focus) · Σ_states P(state | its word) · P(pronoun | state)
 
-Each word's distribution has a Dirichlet prior, centred on what the language pack believes of it.
+Pronouns tell only a man from a woman from a thing, so those shares are all that is learned. Each
+word's have a Dirichlet prior, centred on what the language pack believes of it.
 """
 
 from collections.abc import Sequence
@@ -13,28 +14,33 @@ import numpy as np
 
 from ..core.hashing import KeyIndex
 from ..core.layout import Kind
-from .attributes import STATE_PRIOR
+from .attributes import IS_GENDER, IS_NUMBER, NUMBERS, STATE_PRIOR
 from .em import Report
-from .link_tables import Problem, is_third_person_pronoun
+from .link_tables import Problem, agreement, is_third_person_pronoun
 from .relations import Relation
 from .table import MentionTable
 
+_IS_SINGULAR = IS_NUMBER[:, NUMBERS.index("singular")]
+_IS_CLASS = IS_GENDER * _IS_SINGULAR[:, None]  # [state, gender of the singular]
 _LEAST_FOCUS = 0.02
 _LEAST_CHANGE = 0.1  # in total variation; a word that moves less is not stored
-_PRIOR_STRENGTH = 4.0  # in pronouns
-_ELSEWHERE = 0.3
+_PRIOR_STRENGTH = 3.0  # in pronouns
+# The prior on a noun grows with its use. Else the model's own errors would, in the end, convince
+# it that "the face" is a man.
+_NOUN_STRENGTH = 0.5
+_ELSEWHERE = 0.3  # the odds that the antecedent is not among the candidates
 _ITERATIONS = 20
 
 
 class Sightings(NamedTuple):
     """The names and nouns that a document's pronouns may refer to."""
 
-    pronouns: np.ndarray  # float16 [pronoun, state]: its beliefs
-    elsewhere: np.ndarray  # [pronoun]: the part of its probability that no word can change
+    fixed: np.ndarray  # [pronoun]: the part of its probability that learning cannot change
     pronoun: np.ndarray  # the rest have a row for each sighting
-    focus: np.ndarray
     words: np.ndarray
-    beliefs: np.ndarray
+    noun_focus: np.ndarray  # P(in focus) for a noun, and 0 for a name
+    beliefs: np.ndarray  # [sighting, class]
+    emissions: np.ndarray  # [sighting, class]: P(in focus) · P(pronoun | class)
 
 
 def word_keys(rows: np.ndarray) -> np.ndarray:
@@ -47,25 +53,25 @@ def sightings(table: MentionTable, problem: Problem, psi: np.ndarray) -> Sightin
     """`psi` is a link prior over the options of a training `problem`."""
     rows, beliefs, options = table.rows, table.beliefs, problem.options
     kept = np.flatnonzero(problem.relations == Relation.PRONOUN)
-    pronouns, pronoun = np.unique(options.anaphors[kept], return_inverse=True)
-    candidates, agrees = options.antecedents[kept], problem.choices.weights[kept]
-    focus = psi[kept] / agrees
+    anaphors, candidates = options.anaphors[kept], options.antecedents[kept]
+    pronouns, pronoun = np.unique(anaphors, return_inverse=True)
+    focus = psi[kept] / agreement(beliefs[anaphors], beliefs[candidates])
     focus /= np.bincount(pronoun, focus)[pronoun]
-    words = word_keys(rows)[candidates]
-    learned = (words != 0) & (focus >= _LEAST_FOCUS)
-    # Where the antecedent is not a candidate at all, the pronoun is one that this text is apt to
-    # use. Without this, the furniture in a story about a man would all turn male.
+    # A pronoun counts for as much as it is rare in this text: in a story about a man, "he" says
+    # little about the word before it.
     used = beliefs[is_third_person_pronoun(rows)]
-    typical = used.sum(axis=0) / max(1, len(used))
-    elsewhere = _ELSEWHERE * beliefs[pronouns] @ (typical / STATE_PRIOR)
-    elsewhere = elsewhere + np.bincount(pronoun, focus * agrees * ~learned, len(pronouns))
+    typical = (used.sum(axis=0) + 10 * STATE_PRIOR) / (len(used) + 10)
+    joint = beliefs[anaphors] / typical * beliefs[candidates] * focus[:, None]
+    words, classes = word_keys(rows)[candidates], beliefs[candidates] @ _IS_CLASS
+    learned = (words != 0) & (focus >= _LEAST_FOCUS) & (classes.sum(axis=1) > 0.5)
+    fixed = np.where(learned, joint @ (1 - _IS_SINGULAR), joint.sum(axis=1))
     return Sightings(
-        beliefs[pronouns].astype(np.float16),
-        elsewhere.astype(np.float32),
+        _ELSEWHERE + np.bincount(pronoun, fixed, len(pronouns)),
         pronoun[learned].astype(np.int32),
-        focus[learned].astype(np.float32),
         words[learned],
-        beliefs[candidates[learned]].astype(np.float16),
+        (focus * (rows["kind"][candidates] == Kind.COMMON))[learned].astype(np.float32),
+        classes[learned],
+        (joint @ _IS_CLASS / classes)[learned].astype(np.float32),
     )
 
 
@@ -78,27 +84,23 @@ def learn_words(
 ) -> dict[str, np.ndarray]:
     """The arrays of `Words`."""
     seen = Sightings(*map(np.concatenate, zip(*documents, strict=True)))
-    sizes = np.array([len(document.pronouns) for document in documents])
-    pronoun = seen.pronoun + np.repeat(sizes.cumsum() - sizes, [len(d.focus) for d in documents])
+    sizes = np.array([len(document.fixed) for document in documents])
+    pronoun = seen.pronoun + np.repeat(sizes.cumsum() - sizes, [len(d.words) for d in documents])
     keys, word, counts = np.unique(seen.words, return_inverse=True, return_counts=True)
-    believed = _summed(word, seen.beliefs, len(keys)) / counts[:, None] + 1e-6
-    emissions = (seen.pronouns / STATE_PRIOR)[pronoun] * seen.focus[:, None]
-    learned = believed
+    learned = believed = _summed(word, seen.beliefs, len(keys)) / counts[:, None]
+    strengths = _PRIOR_STRENGTH + _NOUN_STRENGTH * np.bincount(word, seen.noun_focus, len(keys))
+    prior = strengths[:, None] * believed
     for iteration in range(1, _ITERATIONS + 1):
-        joint = emissions * learned[word].astype(np.float32)
-        totals = seen.elsewhere + np.bincount(pronoun, joint.sum(axis=1), len(seen.elsewhere))
+        joint = seen.emissions * learned[word]
+        totals = seen.fixed + np.bincount(pronoun, joint.sum(axis=1), len(seen.fixed))
         if report is not None:
-            prior = _PRIOR_STRENGTH * (believed * np.log(learned / believed)).sum()
-            report(iteration, float(np.log(totals).sum() + prior) / max(1, len(totals)))
-        learned = (
-            _summed(word, joint / totals[pronoun, None], len(keys)) + _PRIOR_STRENGTH * believed
-        )
-        learned /= learned.sum(axis=1, keepdims=True)
+            objective = np.log(totals).sum() + (prior * np.log(learned / believed)).sum()
+            report(iteration, float(objective) / max(1, len(totals)))
+        learned = _summed(word, joint / totals[pronoun, None], len(keys)) + prior
+        learned *= (believed.sum(axis=1) / learned.sum(axis=1))[:, None]
     moved = np.abs(learned - believed).sum(axis=1) / 2 >= _LEAST_CHANGE
-    return {
-        "words.keys": keys[moved],
-        "words.log_ratios": np.log(learned / believed)[moved].astype(np.float16),
-    }
+    log_ratios = np.log(learned / believed)[moved] @ _IS_CLASS.T
+    return {"words.keys": keys[moved], "words.log_ratios": log_ratios.astype(np.float16)}
 
 
 class Words:
