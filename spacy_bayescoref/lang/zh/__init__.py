@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ...model.chinese.columns import Form
+from ...model.chinese.numbers import Form
 from ...model.table import MentionTable
 from .. import given_bounds
 from ..turns import add_speakers

@@ -43,7 +43,7 @@ def with_abbreviations(words: list[Word], text: str) -> list[Word]:
                     if words[last].code == "n":
                         found[last - 1] = last + 1
                     break
-        if full := _organisation(words, at):
+        if (word.code == "r" or word.text in KINDS) and (full := _organisation(words, at)):
             for initial in {full[0], _NATIONAL.sub("", full)[:1]}:
                 fulls[initial].append((full, at))
     for start in sorted(found, reverse=True):

@@ -10,7 +10,8 @@ from .word import Word, joined
 
 # 《书名》; 杰克·罗斯; a short quoted term, unless it is someone's words.
 _JOINED = re.compile(r'<[^<>.]{1,20}>|[nr](?:·[nr]){1,4}|(?<=[^,."])"[nrjv]{0,3}[nr]"')
-_HEADWORD = re.compile(r"[nrjvaA]{0,4}[nr](?=\()|[nrj]{0,4}[nr](?=v)")
+_HEADWORD = re.compile(r"[nrjcmo][nrjvaAcmo]{0,6}(?=\()|[nrj]{0,4}[nr](?=v)")
+_NAME_OPENERS = LISTS["surname"] | {"小", "老"}
 _LONGEST_NAME = 60  # characters
 _COUNTRIES = dict.fromkeys((name for name in LISTS["country"] if len(name) > 4), Class.PLACE)
 _COUNTRY_BEGINNINGS = {name[:end] for name in _COUNTRIES for end in range(1, len(name) + 1)}
@@ -55,11 +56,18 @@ def _with_joined_names(words: list[Word], text: str) -> list[Word]:
             done = end
     result += words[done:]
     merged: list[Word] = []
+    may_go_on = False
     for word in result:
-        if merged and word.code in "rncv" and _continues_name(merged[-1], word):
+        if may_go_on and word.code in "rncv" and _continues_name(merged[-1], word):
             merged[-1] = joined([merged[-1], word], text, merged[-1].of_class)
         else:
             merged.append(word)
+            may_go_on = (
+                word.code == "r"
+                or word.text in _NAME_OPENERS
+                or word.code == "n"
+                and len(word.text) == 1
+            )
     return merged
 
 
@@ -93,24 +101,27 @@ def _continues_name(first: Word, second: Word) -> bool:
 
 def _with_headword(words: list[Word], text: str) -> list[Word]:
     """A reference text opens with the name of its subject: 美安（Autoliv）是…"""
-    found = _HEADWORD.match("".join(word.code for word in words[:8]))
+    found = _HEADWORD.match("".join(word.code for word in words[:9]))
     parts = words[: found.end()] if found else []
-    if (
-        not parts
-        or any(part.text in PEOPLE for part in parts[:-1])
-        or "是" in (p.text for p in parts)
-    ):
+    if not parts or any(part.text in PEOPLE or _is_verb(part) for part in parts[:-1]):
         return words
     following = words[len(parts)].text
     known = entry(text[parts[0].start : parts[-1].end])
     is_odd = any(part.code == "r" or not entry(part.text) for part in parts)
-    is_defined = following in ("是", "位于") and is_odd and all(p.code != "v" for p in parts)
-    if (known and known.is_listed) or not (following in "（(" or is_defined):
+    is_defined = following in ("是", "位于") and is_odd
+    if (known and known.is_listed) or not (words[len(parts)].code == "(" or is_defined):
         return words
     if len(parts) > 1 and noun(parts[-1].text).of_class == Class.PERSON and parts[-1].code == "n":
         return words
+    if all(part.code in "cmo" for part in parts):
+        return words
     of_class = parts[0].of_class if len(parts) == 1 else Class.UNKNOWN
     return [joined(parts, text, of_class), *words[len(parts) :]]
+
+
+def _is_verb(word: Word) -> bool:
+    known = entry(word.text)
+    return word.code == "v" and (word.text in "是有在" or bool(known and known.is_listed))
 
 
 def _with_known_names(words: list[Word], text: str) -> list[Word]:

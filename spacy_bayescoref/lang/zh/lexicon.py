@@ -14,6 +14,7 @@ from ...model.chinese.columns import Class, Form
 
 _WORDS = Path(__file__).parent / "words"
 CACHED_WORDS = 2**16
+_CLASSES = list(Class)
 
 # A letter for each part of speech, so that a phrase is a regular expression. `words.py` adds:
 # d a pointing word, q a quantifier, / the comma of a list, and , . ( ) " < > for punctuation.
@@ -68,6 +69,7 @@ def _read_pronouns() -> dict[str, Form]:
 
 LISTS = {name: frozenset(words) for name, words in _sections("classes.txt").items()}
 KINDS = _read_kinds()
+_KIND_ENDINGS = {word[-1] for word in KINDS}
 PRONOUNS = _read_pronouns()
 TITLES = LISTS["title"] | LISTS["male"] | LISTS["female"]
 PEOPLE = TITLES | LISTS["person"] | LISTS["plural_person"]
@@ -100,7 +102,7 @@ class Lexicon:
         row, arrays = self._rows.get(word), self._arrays
         if row is None:
             return None
-        name_class = Class(arrays["name_classes"].item(row))
+        name_class = _CLASSES[arrays["name_classes"].item(row)]
         sureness, is_listed = arrays["sureness"].item(row), arrays["listed"].item(row)
         return Entry(self._codes[row], sureness, name_class, is_listed)
 
@@ -143,7 +145,10 @@ class Noun(NamedTuple):
     kind: Kind | None
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def kind_by_ending(word: str) -> Kind | None:
+    if word[-1] not in _KIND_ENDINGS:
+        return None
     for start in range(max(0, len(word) - 4), len(word)):
         if kind := KINDS.get(word[start:]):
             return kind if start == 0 else kind._replace(is_general=False)
@@ -168,7 +173,7 @@ def noun(word: str) -> Noun:
         return Noun(Class.PERSON, True, None)
     if senses:
         most = max(senses)
-        return Noun(Class(senses.index(most)), most >= 0.75 * sum(senses), None)
+        return Noun(_CLASSES[senses.index(most)], most >= 0.75 * sum(senses), None)
     if len(word) == 1 or word.isascii():
         return Noun(Class.UNKNOWN, False, None)
     ending = noun(word[1:][-6:])

@@ -2,10 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ...core.layout import Role
 from ...model.chinese.columns import Class, Form
-from .lexicon import KINDS, LISTS, PEOPLE, PRONOUNS, TITLES, Kind, entry, kind_by_ending, noun
+from .lexicon import (
+    CACHED_WORDS,
+    KINDS,
+    LISTS,
+    PEOPLE,
+    PRONOUNS,
+    TITLES,
+    Kind,
+    entry,
+    kind_by_ending,
+    noun,
+)
 from .reading import Reading
 from .tagging import FULL_NAME, TITLED_NAME, pointed_noun
 
@@ -150,6 +162,7 @@ def _name_end(reading: Reading, at: int, end: int, *, is_determined: bool) -> in
     return best
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def _is_coined(word: str) -> bool:
     known = entry(word)
     return 2 <= len(word) <= 4 and not (known and known.is_listed) and not pointed_noun(word) and (
@@ -157,6 +170,7 @@ def _is_coined(word: str) -> bool:
     ) and word not in KINDS and word not in PEOPLE and word not in _SET_FORMS  # fmt: skip
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def _name_class(name: str, tagged: Class) -> tuple[Class, bool, Kind | None]:
     if name in LISTS["country"]:
         return Class.PLACE, True, KINDS["国家"]
@@ -186,7 +200,8 @@ def _name(reading: Reading, start: int, end: int) -> Phrase:
         name, title, of_class, is_sure, kind = first.text, last.text, Class.PERSON, True, None
     else:
         kind = noun(last.text).kind
-        kind = KINDS["公司"] if kind is None or last.text in LISTS["trade"] else kind
+        if kind is None or (last.text in LISTS["trade"] and kind.of_class != Class.ORG):
+            kind = KINDS["公司"]
         of_class, is_sure = kind.of_class, True
     if titled := TITLED_NAME.fullmatch(name):
         title = titled[2] or title
@@ -205,6 +220,8 @@ def _common(reading: Reading, start: int, core: int, end: int) -> Phrase:
     if phrase.form == Form.OWN_PLACE:
         head = word[1:]
     phrase.of_class, phrase.is_sure, phrase.kind = noun(head)
+    if head in LISTS["trade"] and phrase.of_class == Class.ORG:  # 股份 only ends names
+        phrase.of_class, phrase.kind = Class.ABSTRACT, None
     if word[-1] == "们" or word in LISTS["plural_person"] or phrase.form == Form.PAIR:
         phrase.is_plural = True
     if phrase.form == Form.PAIR:

@@ -1,14 +1,14 @@
 """The arrays of the mention table, for Chinese."""
 
-import re
 from functools import cache, lru_cache
 
 import numpy as np
 from spacy.strings import get_string_id
 
-from ...core.layout import MENTION, Kind, Role
+from ...core.layout import MENTION, Role
 from ...model.attributes import belief
 from ...model.chinese.columns import Class, Form, Slot, kind_key
+from .derived import add_derived, add_places
 from .lexicon import CACHED_WORDS
 from .mentions import Mentions
 from .names import gender_lean
@@ -17,12 +17,8 @@ from .reading import Reading
 from .speakers import persona
 
 _KEYS = ("head_key", "text_key", "core_key", "modifier_key", "tail_key", "name_key", "verb_key")
+_PARADIGMS = [form.name for form in Form]
 _NUMBERS = ("form", "role", "clause", "outer_clause", "partner", "prominence")
-_FORMS = np.arange(len(Form))
-_KINDS = np.select(
-    [_FORMS < Form.NAME, _FORMS == Form.NAME], [Kind.COMMON, Kind.NAME], Kind.PRONOUN
-)
-_PERSONS = 3 - 2 * np.isin(_FORMS, [Form.I, Form.WE]) - np.isin(_FORMS, [Form.YOU, Form.YOU_ALL])
 
 _ONE, _MANY = {"singular": 1.0}, {"plural": 1.0}
 _PERSON = {"PERSON": 1.0}
@@ -36,8 +32,8 @@ _PRONOUN_BELIEFS = {
     Form.HE: belief(_PERSON, {"male": 1.0, None: 0.2}, _ONE),
     Form.SHE: belief(_PERSON, {"female": 1.0}, _ONE),
     Form.IT: belief(_THINGS, None, _ONE),
-    Form.THEY: belief({"PERSON": 1.0, "ORG": 1.0}, None, _MANY) * 0.88
-    + belief({"ORG": 1.0}, None, _ONE) * 0.12,
+    Form.THEY: belief({"PERSON": 1.0, "ORG": 1.0}, None, _MANY) * 0.93
+    + belief({"ORG": 1.0}, None, _ONE) * 0.07,
     Form.THEY_FEMALE: belief(_PERSON, None, _MANY),
     Form.THEY_THINGS: belief(_THINGS, None, _MANY),
     Form.ITS: belief(_THINGS | _PERSON, None, {"singular": 1.0, "plural": 0.4}),
@@ -88,11 +84,6 @@ def _belief(phrase: Phrase) -> np.ndarray:
     return _noun_belief(phrase.of_class, phrase.is_sure, is_name, lean, is_plural)
 
 
-@lru_cache(maxsize=CACHED_WORDS)
-def _key(word: str) -> int:
-    return get_string_id(word)
-
-
 def _prominence(phrase: Phrase) -> int:
     if phrase.form == Form.NAME:
         # 王丽华 stands before 王女士, and a Chinese name before its Latin form.
@@ -113,32 +104,39 @@ def _topic(phrases: list[Phrase]) -> Phrase | None:
     return None
 
 
+@lru_cache(maxsize=CACHED_WORDS)
+def _head_keys(head: str) -> tuple[int, int, int]:
+    return get_string_id(head), get_string_id(head[-1]), get_string_id(head[-2:])
+
+
 def _keys(phrase: Phrase, verb: str, topic: Phrase | None) -> tuple[int, ...]:
     """The columns of _KEYS, then those of Slot."""
-    head = phrase.form.name if phrase.form > Form.NAME else phrase.head
-    modifiers = phrase.modifiers or ("",)
-    modifier = "".join(modifiers)
-    core = phrase.name or modifier + head
+    head = _PARADIGMS[phrase.form] if phrase.form > Form.NAME else phrase.head
+    modifiers, possessor = phrase.modifiers, phrase.possessor
+    head_key, ending, short_head = _head_keys(head)
+    core = phrase.name or "".join(modifiers) + head
+    core_key = head_key if core == head else get_string_id(core)
+    lead = phrase.number + possessor
     kind = kind_key(phrase.kind.name) if phrase.kind else 0
     return (
-        _key(head),
-        _key(phrase.number + phrase.possessor + core),
-        _key(core),
-        _key(modifier),
-        _key(phrase.possessor),
+        head_key,
+        get_string_id(lead + core) if lead else core_key,
+        core_key,
+        get_string_id("".join(modifiers)) if modifiers else 0,
+        get_string_id(possessor) if possessor else 0,
         persona(phrase.full.name) if phrase.full else 0,
-        _key(verb),
+        get_string_id(verb),
         phrase.of_class,
         kind,
         kind if phrase.kind and phrase.kind.is_general and not phrase.name else 0,
-        _key(head[-1]),
-        _key(head[-2:]),
-        _key(phrase.description),
-        _key(phrase.classifier),
+        ending,
+        short_head,
+        get_string_id(phrase.description) if phrase.description else 0,
+        get_string_id(phrase.classifier) if phrase.classifier else 0,
         phrase.is_addressed,
         (phrase.full or phrase) is topic,
-        _key(modifiers[0]),
-        _key(modifiers[-1]),
+        get_string_id(modifiers[0]) if modifiers else 0,
+        get_string_id(modifiers[-1]) if modifiers else 0,
     )
 
 
@@ -160,41 +158,7 @@ def describe(reading: Reading, mentions: Mentions) -> tuple[np.ndarray, np.ndarr
     for name, column in zip(_NUMBERS, np.array(numbers).reshape(-1, len(_NUMBERS)).T, strict=True):
         rows[name] = column
     features = key_columns[:, len(_KEYS) :].copy()
-    _add_places(rows, reading, mentions)
-    _add_derived(rows, features)
+    add_places(rows, reading, mentions)
+    add_derived(rows, features)
     beliefs = np.array([_belief(phrase) for phrase in phrases], np.float32)
     return rows, beliefs.reshape(len(phrases), len(_PRONOUN_BELIEFS[Form.I])), features
-
-
-def _add_places(rows: np.ndarray, reading: Reading, mentions: Mentions) -> None:
-    rows["start"], rows["end"] = np.array(mentions.bounds, np.int32).reshape(-1, 2).T
-    rows["head"] = rows["end"] - 1
-    starts = np.array(reading.token_starts)[rows["head"]]
-    # The parser often runs Chinese sentences together, or cuts them short.
-    for column, pattern in (("sentence", r"[。！？!?\n][\s。！？!?”」]*"), ("paragraph", r"\n\s*")):
-        breaks = [found.start() for found in re.finditer(pattern, reading.text)]
-        rows[column] = np.searchsorted(breaks, starts)
-
-
-def _add_derived(rows: np.ndarray, features: np.ndarray) -> None:
-    forms = rows["form"]
-    rows["kind"], rows["person"] = _KINDS[forms], _PERSONS[forms]
-    rows["reflexive"], rows["coordinated"] = forms == Form.SELF, forms == Form.COORDINATION
-    rows["indefinite"] = forms == Form.INDEFINITE
-    rows["alias_key"] = rows["name_key"]
-    is_named = (features[:, Slot.CLASS] == Class.PERSON) | (features[:, Slot.CLASS] == 0)
-    rows["persona"] = rows["name_key"] * is_named
-    # Mentions that share a word are candidates from further off. Its kind counts as a word of a
-    # noun, and so does its class if it has a kind, a name or a pointing word.
-    words, is_noun = rows["words"], forms <= Form.NAME
-    points = (forms <= Form.OWN_PLACE) | (forms == Form.NAME) | (features[:, Slot.KIND] != 0)
-    shared = [
-        rows["head_key"] * is_noun,
-        rows["modifier_key"],
-        features[:, Slot.KIND],
-        features[:, Slot.DESCRIPTION],
-        features[:, Slot.CLASS] * points,
-    ]
-    columns = np.column_stack(shared)
-    order = np.argsort(columns == 0, axis=1, kind="stable")
-    words[:, : len(shared)] = np.take_along_axis(columns, order, axis=1)

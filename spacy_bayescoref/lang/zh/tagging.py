@@ -21,7 +21,8 @@ def _any_of(words: frozenset[str]) -> str:
 
 
 _CLASSIFIER, _SURNAME = _any_of(LISTS["classifier"]), _any_of(LISTS["surname"])
-_NUMBER = r"[\d一二两三四五六七八九十百千万几数多]+"
+_NUMERALS = "一二两三四五六七八九十百千万几数多"
+_NUMBER = rf"[\d{_NUMERALS}]+"
 _POINTER = re.compile(rf"[该此这那]一?(?:{_NUMBER})?(?:{_CLASSIFIER})?|上述")
 _COUNT = re.compile(rf"{_NUMBER}(?:{_CLASSIFIER})")
 _QUANTIFIER = re.compile(rf"(?:[每各某哪]|另)一?(?:{_CLASSIFIER})?")
@@ -30,12 +31,15 @@ FULL_NAME = re.compile(rf"({_SURNAME})([一-鿿]{{1,2}})")
 # 王先生, 小王: a surname, with no given name.
 TITLED_NAME = re.compile(rf"({_SURNAME})({_any_of(TITLES)})|[小老阿]({_SURNAME})")
 _BEFORE_ASPECT, _DETERMINER = re.compile("ns"), re.compile("[cdq]+")
+_CLAUSE_OPENER = re.compile("(?<![^,.])[vaA]n")
 _SET_NOUNS = LISTS["own_place"] | LISTS["pair"] | LISTS["unique"]
+_MAY_BE_CLOSED = {word[0] for word in (*PRONOUNS, *LISTS["quantifier"], *_SET_NOUNS)}
+_MAY_BE_CLOSED |= set(f"该本此这那上{_NUMERALS}")
 
 
 def pointed_noun(word: str) -> str:
     """校 for 该校; empty if the word is no such pair."""
-    found = POINTED_NOUN.fullmatch(word)
+    found = POINTED_NOUN.fullmatch(word) if word[0] in "该本此这那" else None
     if found and (found[1] in KINDS or found[1] in PEOPLE) and word not in ("本地", "本行"):
         return found[1]
     return found[1] if found and word[0] == "该" and noun(found[1]).of_class else ""
@@ -46,6 +50,8 @@ def code_of(word: str, tagged: str) -> str:
     """The word's code (see TAG_CODES). `tagged` is the tagger's, or empty if that means nothing."""
     if word.isspace():
         return "." if "\n" in word else " "
+    if len(word) > 1 and word.isalpha() and word[0] not in _MAY_BE_CLOSED and not word.isascii():
+        return _open_class(word, tagged)
     if not any(map(str.isalnum, word)):
         return "·" if word in "·-" else _PUNCTUATION.get(word[0], "x")
     if word in PRONOUNS:
@@ -68,8 +74,6 @@ def code_of(word: str, tagged: str) -> str:
         return "n"
     if _COUNT.fullmatch(word):
         return "c"
-    if word in LISTS["country"]:
-        return "r"
     return _open_class(word, tagged)
 
 
@@ -78,6 +82,10 @@ def in_context(codes: str, words: list[str]) -> str:
     mended = list(codes)
     for found in _BEFORE_ASPECT.finditer(codes):
         mended[found.start()] = "v"
+    for found in _CLAUSE_OPENER.finditer(codes):  # 腾越 汽车
+        at, known = found.start(), entry(words[found.start()])
+        if words[at + 1] in LISTS["trade"] and len(words[at]) > 1 and not known:
+            mended[at] = "n"
     for found in _DETERMINER.finditer(codes):
         at = found.end()
         if at < len(words) and words[at] in LISTS["classifier"]:
@@ -93,6 +101,8 @@ def in_context(codes: str, words: list[str]) -> str:
 
 
 def _open_class(word: str, tagged: str) -> str:
+    if word in LISTS["country"]:
+        return "r"
     known = entry(word)
     if len(word) > 1 and (word in PEOPLE or word in KINDS):
         return "v" if tagged == "v" and known and known.code == "v" else "n"

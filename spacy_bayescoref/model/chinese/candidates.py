@@ -4,38 +4,37 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.layout import Role
-from ...core.pairs import Syntax
 from ..attributes import STATE_PRIOR
-from ..table import MentionTable
-from .columns import Form, Slot
-
-
-def one_of(values: np.ndarray, *wanted: int) -> np.ndarray:
-    """`np.isin` for small integers, which is several times faster on short arrays."""
-    is_wanted = np.zeros(32, bool)
-    is_wanted[list(wanted)] = True
-    return is_wanted[values]
+from ..table import MentionTable, Pairs
+from .numbers import Form, Role, Syntax
 
 
 class Candidates:
     """Each method gives an array with a value for each pair. "Own" is the later mention."""
 
-    def __init__(self, table: MentionTable) -> None:
-        self.table, self.pairs = table, table.pairs
+    def __init__(self, table: MentionTable, pairs: Pairs | None = None) -> None:
+        self.table, self.pairs = table, table.pairs if pairs is None else pairs
         self.anaphors, self.antecedents = self.pairs.anaphors, self.pairs.antecedents
         self.feature = self.pairs.feature
+        # Indexing converts any other type of integer, each time.
+        self.antecedents = self.antecedents.astype(np.intp)
 
-    def column(self, name: str | Slot) -> np.ndarray:
+    def only(self, kept: np.ndarray) -> "Candidates":
+        """The pairs with these numbers, which must rise."""
+        offsets, antecedents, features = self.pairs
+        subset = Pairs(np.searchsorted(kept, offsets), antecedents[kept], features[kept])
+        return Candidates(self.table, subset)
+
+    def column(self, name: str | int) -> np.ndarray:
         return self.table.rows[name] if isinstance(name, str) else self.table.features[:, name]
 
-    def own(self, name: str | Slot) -> np.ndarray:
+    def own(self, name: str | int) -> np.ndarray:
         return self.column(name)[self.anaphors]
 
-    def other(self, name: str | Slot) -> np.ndarray:
+    def other(self, name: str | int) -> np.ndarray:
         return self.column(name)[self.antecedents]
 
-    def share(self, own: str | Slot, other: str | Slot) -> np.ndarray:
+    def share(self, own: str | int, other: str | int) -> np.ndarray:
         keys = self.own(own)
         return (keys == self.other(other)) & (keys != 0)
 

@@ -6,20 +6,18 @@ The first term is 0 or 1. EM learns the other two from raw text.
 """
 
 from collections.abc import Collection, Sequence
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
-from ...core.layout import Kind, Role
-from ...core.pairs import Compared, Match, Syntax
 from ..archive import Archive
 from ..attributes import IS_NUMBER
 from ..em import Report, Smoothing, fit_lifts
 from ..lifts import Choices, Options, cells
 from ..table import MentionTable
-from .candidates import Candidates, one_of
-from .columns import Class, Form, Slot, kind_key
+from .candidates import Candidates
+from .columns import kind_key
+from .numbers import Class, Compared, Form, Match, Role, Slot, Syntax, Words, one_of
 
 # The head table is sparse. It backs off to the candidate's kind, which a name's last characters
 # give, then to its class, then to how the two heads are related.
@@ -28,7 +26,7 @@ TABLES = {
     "context": [["distance"], ["verb"], ["subject"], ["closest"], ["topic"]],
     "head": [["head", "head_by_kind", "head_by_class", "relation"]],
 }
-_HEAD_TABLES: dict[str, str | Slot] = {
+_HEAD_TABLES: dict[str, str | int] = {
     "head": "head_key",
     "head_by_kind": Slot.KIND,
     "head_by_class": Slot.CLASS,
@@ -46,7 +44,7 @@ _POINTED_ODDS, _UNMARKED_ODDS = 6.0, 1.6
 _LEAST_AGREEMENT = 0.25
 
 
-class Relation(IntEnum):
+class Relation:
     """Between the head of a common NP and its candidate, from the loosest to the closest."""
 
     NONE = 0
@@ -115,7 +113,7 @@ def _heads_fit(c: Candidates, relation: np.ndarray, points: np.ndarray) -> np.nd
     by_class = np.where(is_name, points | is_institution, points & (of_class == Class.PERSON))
     # An article goes on to call its subject 专辑 or 车站, however long ago it was named.
     is_topic = is_name & (c.other(Slot.TOPIC) != 0) & (c.own(Slot.KIND) != 0)
-    is_topic &= points | (c.feature("other_role") != Role.MODIFIER) & (of_class != Class.PLACE)
+    is_topic &= points | one_of(of_class, Class.ORG, Class.THING)
     return (
         (relation >= Relation.DESCRIPTION)
         | c.share("head_key", Slot.SHORT_HEAD)
@@ -152,16 +150,27 @@ def _without_last_resorts(c: Candidates, allowed: np.ndarray, relation: np.ndarr
     return allowed & ~(is_vague & c.any(allowed & is_name & (~is_loose | is_topic)))
 
 
-def choices(c: Candidates, *, constraints: bool = True) -> tuple[Options, Choices]:
-    """The options of every mention. Only a common NP has any but the dummy."""
-    relation = relations(c)
-    kept = c.feature("kind") == Kind.COMMON
+def shortlist(c: Candidates, *, constraints: bool = True) -> np.ndarray:
+    """The numbers of the pairs that `plausible` need look at. Most pairs have nothing in common."""
+    form = c.feature("form")
+    kept = form < Form.NAME
     if constraints:
-        kept &= plausible(c, relation)
+        kept &= (form != Form.INDEFINITE) & (c.feature("other_form") <= Form.NAME)
+        is_open = (form <= Form.PAIR) | (c.own(Slot.KIND) != 0) & (
+            c.feature("other_form") == Form.NAME
+        )
+        kept &= is_open | (c.feature("words") != Words.UNSHARED) | c.share(Slot.ENDING, Slot.ENDING)
+    return np.flatnonzero(kept)
+
+
+def choices(c: Candidates, *, constraints: bool = True) -> tuple[Options, Choices]:
+    """The options of every mention, from the shortlist. Only a common NP has any but the dummy."""
+    relation = relations(c)
+    kept = plausible(c, relation) if constraints else np.ones(len(relation), bool)
     options = Options.of(c.pairs, kept)
     is_link, spread = options.is_link, options.spread
 
-    def other(name: str | Slot) -> np.ndarray:
+    def other(name: str | int) -> np.ndarray:
         return c.column(name)[options.antecedents]
 
     form, head = c.column("form")[options.anaphors], c.column("head_key")[options.anaphors]
@@ -199,7 +208,7 @@ def link_odds(c: Candidates, options: Options, psi: np.ndarray) -> np.ndarray:
 
 
 class NominalLearner:
-    least_mentions = 2000
+    least_mentions = 500
 
     def __init__(
         self, start: Archive, *, without: Collection[str] = (), iterations: int = 10
@@ -213,7 +222,9 @@ class NominalLearner:
         self.iterations = iterations
 
     def statistics(self, table: MentionTable) -> Choices:
-        return choices(Candidates(table), constraints=self.header["constraints"])[1]
+        candidates, constraints = Candidates(table), self.header["constraints"]
+        kept = shortlist(candidates, constraints=constraints)
+        return choices(candidates.only(kept), constraints=constraints)[1]
 
     def fit(self, statistics: Sequence[Choices], report: Report) -> Archive:
         lifts = fit_lifts(

@@ -6,10 +6,8 @@ a pronoun follows the topic, which is the latest subject, and is free within its
 
 import numpy as np
 
-from ...core.layout import Role
-from ...core.pairs import Alias, Persona, Syntax
-from .candidates import Candidates, one_of
-from .columns import Class, Form, Slot
+from .candidates import Candidates
+from .numbers import Alias, Class, Form, Persona, Role, Slot, Syntax, one_of
 
 RULED_OUT = -50.0
 

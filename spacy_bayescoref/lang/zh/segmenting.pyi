@@ -1,0 +1,3 @@
+from .word import Word
+
+def cut_again(words: list[Word], original: str, text: str) -> list[Word]: ...
