@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..corpus.cast import Cast
 from ..errors import BayescorefError
 from ..model.resolver import Constraints
 from ..model.table import MentionTable
@@ -43,7 +44,7 @@ def named_mentions(table: MentionTable, names: list[Found]) -> list[tuple[int, F
 
 
 def settle(doc: Doc, table: MentionTable, names: list[Found], join_partners: bool) -> Constraints:
-    """The user's pairs come first, then the gazetteer, and then the scheme."""
+    """The user's pairs come first, then the gazetteer, a long document's cast, and the scheme."""
     settled = Settled()
     for key, record in ((SAME_KEY, settled.join), (DIFFERENT_KEY, settled.part)):
         pairs = stored_pairs(doc, key)
@@ -67,6 +68,11 @@ def settle(doc: Doc, table: MentionTable, names: list[Found], join_partners: boo
     for n, m in enumerate(firsts):
         for rival in firsts[max(0, n - _RIVAL_NAMES) : n]:
             settled.part(m, rival)
+    cast = Cast(doc, table)
+    for pair in cast.together():
+        settled.join(*pair)
+    for pair in cast.apart():
+        settled.part(*pair)
     if join_partners:
         partners = table.rows["partner"]
         for m in np.flatnonzero(partners >= 0).tolist():

@@ -15,6 +15,7 @@ from thinc.api import Optimizer
 
 from ..annotations import register_extensions
 from ..annotations.storage import write_chains
+from ..corpus.cast import Cast
 from ..errors import BayescorefError
 from ..knowledge.gazetteer import Gazetteer
 from ..knowledge.settling import locate, named_mentions, paired_spans, settle
@@ -89,7 +90,7 @@ class CorefComponent(TrainablePipe):
         self.gazetteer.add(entries)
 
     def mention_table(self, doc: Doc) -> MentionTable:
-        table = self.resolver.prepare(self._plain_table(doc))
+        table = self.resolver.prepare(Cast(doc, self._plain_table(doc)).informed())
         if names := list(self.gazetteer.find(doc)):
             table = self.gazetteer.informed(table, named_mentions(table, names))
         if isinstance(self.resolver, EncoderRanker):
