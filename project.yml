@@ -17,15 +17,20 @@ workflows:
   demo:
     - demo-english
     - demo-linking
+    - demo-chinese
   graph:
     - extract-graph
   train:
     - prepare-corpora
     - prepare-texts
     - fit-label-free
+    - prepare-chinese
+    - train-chinese
   evaluate:
     - prepare-corpora
     - evaluate-adaptation
+    - prepare-chinese
+    - evaluate-chinese
   paper:
     - prepare-corpora
     - prepare-texts
@@ -122,3 +127,27 @@ commands:
     script:
       - python benchmarks/linking.py ${vars.data} work/wiki.kb
       - python benchmarks/linking_speed.py ${vars.data} work/wiki.kb
+
+  - name: demo-chinese
+    help: Print the chains of a Chinese text
+    script:
+      - bayescoref resolve examples/chinese.txt
+
+  - name: prepare-chinese
+    help: Parse the raw Chinese texts, once
+    script:
+      - python training/prepare_zh_texts.py ${vars.data} work/zh.spacy
+    outputs: [work/zh.spacy]
+
+  - name: train-chinese
+    help: Compute the Chinese lexicon, and fit the Chinese model by EM
+    script:
+      - python training/build_zh_lexicon.py ${vars.data} work/zh.spacy ${vars.weights}/zh/lexicon.npz
+      - python training/fit_zh.py work/zh.spacy ${vars.weights}/zh/default.npz
+
+  - name: evaluate-chinese
+    help: Score the Chinese model (the labels are model-labelled), and each of its terms
+    script:
+      - bayescoref evaluate ${vars.data}/zh/model_labelled/dev.jsonl.gz --match last
+      - bayescoref evaluate ${vars.data}/zh/model_labelled/dev.jsonl.gz --match exact
+      - python benchmarks/chinese.py ${vars.data} work/zh.spacy
