@@ -34,7 +34,7 @@ def main() -> None:
         batches.append([])
         parse_times.append(seconds(batches[-1].extend, nlp.pipe(texts, batch_size=len(texts) // 5)))
     # One long text is charged what its parts took to parse.
-    batches.append([Doc.from_docs(corpus[:100])])
+    batches.append([Doc.from_docs(corpus[:100], exclude=["user_data"])])
     parse_times.append(parse_times[1] * len(batches[2][0]) / sum(map(len, batches[1])))
     sizes = " | ".join(f"{sum(map(len, docs)) // len(docs):,} tokens" for docs in batches)
     print(f"| Model | {sizes} | `fit`, seconds a million parsed words |\n| --- |{' ---: |' * 4}")

@@ -153,4 +153,5 @@ def test_the_command_shows_the_likelihood_and_its_model_resolves(
 def test_a_noun_that_is_always_near_a_pronoun_stays_a_thing(parser, make_nlp, tmp_path):
     docs = [parser("The face was pale. He said nothing. They waited. Then it rained.")] * 200
     adapted = make_nlp(model=str(fit(docs, parser, tmp_path).path))
-    assert adapted("The face was pale.").spans["coref_mentions"][0].label_ == "THING"
+    doc = adapted("The face was pale.")
+    assert doc.spans["coref_mentions"][0].label_ == "THING"
