@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from functools import partial
 from itertools import chain, groupby
@@ -95,6 +96,10 @@ def build_kb(
             f"{output} could not be written ({error}); check the rights and the free space "
             "there and in the temporary folder (SQLITE_TMPDIR)"
         ) from None
+    except BrokenExecutor:
+        raise BayescorefError(
+            "a worker process died; check the free memory, or build with one job"
+        ) from None
     return Store(output)
 
 
@@ -163,10 +168,11 @@ class _Builder:
                 frequencies.add(compiled)
                 totals.update(compiled.totals)
                 bar.update(len(compiled.entities))
-            bar.set_description("sorting names")
+            is_long = parts > 100_000  # A refresh would show the bar of a short build too.
+            bar.set_description("sorting names", refresh=is_long)
             db.execute("INSERT OR IGNORE INTO handles SELECT * FROM other_handles ORDER BY 1, 2")
             names = indexes.write_aliases(db, totals["entities"])
-            bar.set_description("sorting links")
+            bar.set_description("sorting links", refresh=is_long)
             links = indexes.write_graph(db, totals["entities"])
         info = {"format": layout.VERSION, **totals, "names": names, "links": links}
         meta = {"info": json.dumps(info), "idf": frequencies.idf(totals["entities"])}

@@ -69,12 +69,12 @@ class Joint:
         self.tokens, self.linked, self.table, self.weights = tokens, linked, table, weights
         rows = table.rows
         self.row_of = _rows_by_head(tokens, linked, rows)
+        # The linker's mention for each row that is a name.
         self.names = {
             row: mention
             for mention, row in enumerate(self.row_of)
             if row >= 0 and linked.names[mention].words
         }
-        self.names = dict(sorted(self.names.items()))
         self.is_common = rows["kind"] == int(Kind.COMMON)
         readings = [
             (row, entity, p)
@@ -117,16 +117,10 @@ class Joint:
         odds = np.zeros(candidates.shape, np.float32)
         rows = self.table.rows
         is_bare = (rows["indefinite"] | rows["coordinated"] | rows["tail_key"]) == 0
-        sure = self.probs > 0.5
-        linked = {
-            row: (self.entities[i], p)
-            for i, row, p in zip(
-                *(a.tolist() for a in (np.flatnonzero(sure), self.rows[sure], self.probs[sure])),
-                strict=True,
-            )
-        }
+        readings = zip(self.rows.tolist(), self.entities, self.probs.tolist(), strict=True)
+        linked = {row: (entity, p) for row, entity, p in readings if p > 0.5}
         wanted = self.is_common & is_bare & (rows["modifier_key"] == 0)
-        wanted[self.rows[sure]] = True
+        wanted[list(linked)] = True
         heads, sentences, cores = (
             rows[field].tolist() for field in ("head", "sentence", "core_key")
         )

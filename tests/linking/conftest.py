@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-import spacy
 
 from spacy_bayescoref import build_kb
 
@@ -14,15 +13,13 @@ def example_kb(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def make_linker(parser, example_kb):
+def make_linker(make_nlp, example_kb):
     """Builds a pipeline on the shared parser; `coref` is the config of bayescoref, or None."""
 
     def make(kb=example_kb, coref=(), **config):
-        nlp = spacy.blank("en", vocab=parser.vocab)
-        for name in parser.pipe_names:
-            nlp.add_pipe(name, source=parser)
-        if coref is not None:
-            nlp.add_pipe("bayescoref", config=dict(coref))
+        nlp = make_nlp(**dict(coref or ()))
+        if coref is None:
+            nlp.remove_pipe("bayescoref")
         nlp.add_pipe("bayescoref_linker", config={"kb": str(kb), **config})
         return nlp
 

@@ -1,5 +1,7 @@
+import gzip
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,7 +116,7 @@ def test_links_between_entities_choose_among_namesakes(make_linker, tmp_path):
     assert links(nlp("Stone Mill belongs to Brill Paper."))["Stone Mill"] == "mill2"
 
 
-def test_given_spans_are_kept_exactly(make_linker, parser):
+def test_given_spans_are_kept_exactly(make_linker):
     nlp = make_linker(mentions_key="mine")
     doc = nlp.make_doc("The former president Barack Obama left Paris. He waved at NBC.")
     with pytest.raises(BayescorefError, match=r"doc.spans\['mine'\]"):
@@ -212,6 +214,13 @@ def test_a_saved_pipeline_finds_its_store_after_a_move(example_kb, tmp_path, mon
     other = build_kb([{"id": "mine", "name": "NBC"}], tmp_path / "other.kb")
     config = {"components.bayescoref_linker.kb": str(other.path)}
     assert links(spacy.load(new / "pipeline", config=config)("See NBC.")) == {"NBC": "mine"}
+
+
+def test_a_store_of_format_1_still_links(make_linker, tmp_path):
+    packed = Path(__file__).with_name("format-1.kb.gz").read_bytes()
+    (tmp_path / "old.kb").write_bytes(gzip.decompress(packed))
+    doc = make_linker(tmp_path / "old.kb")("Michael Jordan teaches machine learning. Merkel left.")
+    assert links(doc) == {"Michael Jordan": "Michael_I._Jordan", "Merkel": "Angela_Merkel"}
 
 
 def test_a_bad_set_up_is_named(blank, tmp_path):
