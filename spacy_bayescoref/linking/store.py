@@ -1,6 +1,7 @@
 """A knowledge base on disk: one SQLite file, read-only and memory-mapped."""
 
 import json
+import math
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -79,7 +80,7 @@ class Store:
         key = fold(name)
         senses = np.frombuffer(self.senses([key]).get(key, b""), layout.SENSE)
         # A pseudo-count that grows with popularity, and is small for a part of a name.
-        pseudo = np.log(np.e + senses["total"] + senses["inlinks"] / 100, dtype=float)
+        pseudo = np.log(math.e + senses["total"] + senses["inlinks"] / 100, dtype=float)
         weights = senses["counts"].sum(1) + pseudo * np.where(
             senses["sources"] & WHOLE_NAME, 1, 0.1
         )
