@@ -43,4 +43,4 @@ class Channel(IntEnum):
     SPEAKER = entity.FIRST_EXCLUSIVE + 2
     GUESSED_SPEAKER = entity.FIRST_EXCLUSIVE + 3
     MODIFIER = entity.FIRST_EXCLUSIVE + 4
-    GAZETTEER = entity.FIRST_EXCLUSIVE + 5
+    GENDER = entity.FIRST_EXCLUSIVE + 5

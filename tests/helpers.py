@@ -31,7 +31,10 @@ def check(nlp, markup):
     found = {}
     for offsets in sorted(offsets for chain in wanted for offsets in chain):
         span = covering_span(doc, offsets)
-        chain = span._.coref_chain or span.root._.coref_chain
+        is_mention = any(
+            m.start == span.start and m.end == span.end for m in doc.spans["coref_mentions"]
+        )
+        chain = (span if is_mention else span.root)._.coref_chain
         found.setdefault(chain or offsets, []).append(offsets)
     assert sorted(found.values()) == sorted(map(sorted, wanted)), doc._.coref_chains
 

@@ -23,6 +23,7 @@ from spacy_bayescoref.scoring.probabilities import judge_mentions
 # Labelled speakers are certain, so their weight is not fitted.
 GRID = {
     "attributes": (0.1, 0.2, 0.35, 0.5),
+    "gender": (1.5, 3.0, 6.0),
     "heads": (0.0, 0.1, 0.2),
     "given_name": (1.5, 3.0, 5.0),
     "name": (0.0, 1.0, 2.0),

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..core.layout import EVIDENCE, Channel, Kind
 from ..core.pairs import find_conflicts
-from .attributes import STATE_PRIOR
+from .attributes import IS_GENDER, STATE_PRIOR
 from .table import MentionTable
 
 FORBIDDEN = 1000.0  # a penalty that no evidence outweighs
+_IS_MALE_OR_FEMALE, _GENDER_KEYS, _SURE = IS_GENDER[:, 1:3].copy(), np.array([1, 2], np.uint64), 0.9
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class FactorWeights:
     modifier: float = 0.0
     nesting: float = 3.0
     binding: float = 3.0
+    gender: float = 0.0  # beside `attributes`, for mentions whose gender is beyond doubt
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,11 @@ def entity_factors(table: MentionTable, weights: FactorWeights) -> Factors:
     keys[Channel.SPEAKER] = rows["persona"] * rows["sure_persona"]
     keys[Channel.GUESSED_SPEAKER] = rows["persona"] * (rows["person"] < 3)
     keys[Channel.MODIFIER] = rows["modifier_key"]
+    keys[Channel.GENDER] = (table.beliefs @ _IS_MALE_OR_FEMALE > _SURE) @ _GENDER_KEYS
     channel_weights = np.array(
         [
             *(weights.heads, 0.0, weights.given_name, weights.name, weights.speaker),
-            *(weights.guessed_speaker, weights.modifier, 0.0),
+            *(weights.guessed_speaker, weights.modifier, weights.gender),
         ]
     )
     channels, mentions = keys.nonzero()
