@@ -134,7 +134,7 @@ def test_an_interrupted_fit_leaves_the_earlier_model(tales, parser, tmp_path, mo
 
 
 def test_the_command_shows_the_likelihood_and_its_model_resolves(
-    tales, parser, tmp_path, monkeypatch, capsys
+    tales, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
     DocBin(docs=tales).to_disk("tales.spacy")
@@ -144,7 +144,6 @@ def test_the_command_shows_the_likelihood_and_its_model_resolves(
     assert shown.out == "" and "iteration 2: log-likelihood" in shown.err
     assert main(["resolve", "short.txt", "--model", "model", "--format", "resolved"]) == 0
     assert "Later Zorvath left." in capsys.readouterr().out
-    monkeypatch.setattr(spacy, "load", lambda _: parser)
     assert main(["fit", "short.txt", "--output", "other"]) == 1
     assert "Too little text" in capsys.readouterr().err
     assert not Path("other").exists()

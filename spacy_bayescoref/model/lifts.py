@@ -119,11 +119,13 @@ class Lifts:
     def lift(self, name: str, found: Cells) -> np.ndarray:
         """An outcome too rare to have been kept takes the lift of all such outcomes together."""
         index, lifts, _ = self._tables[name]
+        result = np.ones(len(found.where), np.float32)
+        if not len(found.outcome[0]):
+            return result
         conditions = joint_keys(found.given, found.group_keys())
         rows = index.find(joint_keys(found.outcome, conditions))
         missing = np.flatnonzero(rows < 0)
         rows[missing] = index.find(conditions[missing])
-        result = np.ones(len(found.where), np.float32)
         result[found.where] = lifts[rows]
         return result
 

@@ -25,9 +25,9 @@ _IS_CLASS = IS_GENDER * _IS_SINGULAR[:, None]  # [state, gender of the singular]
 _LEAST_FOCUS = 0.02
 _LEAST_CHANGE = 0.1  # in total variation; a word that moves less is not stored
 _PRIOR_STRENGTH = 3.0  # in pronouns
-# The prior on a noun grows with its use. Else the model's own errors would, in the end, convince
-# it that "the face" is a man.
-_NOUN_STRENGTH = 0.5
+# The prior on a noun grows with its use, so that about a third of its belief can move at most.
+# That lets "the fox" be "he", while the model's own errors cannot make "the face" a man.
+_NOUN_STRENGTH = 2.0
 _ELSEWHERE = 0.3  # the odds that the antecedent is not among the candidates
 _ITERATIONS = 20
 
