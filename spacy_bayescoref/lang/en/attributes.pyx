@@ -167,6 +167,8 @@ cdef float name_classes(const Token* t, const Phrase* phrase, float* classes) no
         trust = 0.4 if head.entity == PERSON_ENTITY and ends_in_noun and given.log_births < 9 else 1.5
         classes[head.entity - PERSON_ENTITY] += 1.0 if head.entity == ORG_ENTITY else trust
         classes[ORG] += 0.3 * (trust < 1)
+        if head.entity in (ORG_ENTITY, EVENT_ENTITY, THING_ENTITY) and is_plain_name(t, phrase):
+            classes[PERSON] += 1.5
     elif head.entity == NORP_ENTITY:
         classes[PERSON] += 1
     if given.log_births and not determined:
@@ -186,6 +188,12 @@ cdef float name_classes(const Token* t, const Phrase* phrase, float* classes) no
     if t[t[phrase.core_end - 1].next].flags & NAME_SUFFIX and head.entity == ORG_ENTITY:
         classes[ORG] += 2
     return female
+
+
+cdef bint is_plain_name(const Token* t, const Phrase* phrase) noexcept nogil:
+    """A well-known first name, alone, that is no other word."""
+    cdef const Facts* facts = &t[phrase.head].facts
+    return phrase.start == phrase.head and facts.log_births >= COMMON_NAME and not facts.is_noun
 
 
 cdef float plural_share(const Token* t, const Phrase* phrase) noexcept nogil:

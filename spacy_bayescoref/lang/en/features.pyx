@@ -15,8 +15,9 @@ from mention cimport *
 from .parse cimport *
 
 cdef enum:
-    SLOTS = 44
+    SLOTS = 46
     VECTORS = 3
+    COMPANY_REACH = 8  # mentions
 
 
 def ranker_input(Parse parse not None, const Mention[::1] rows not None, const float[:, ::1] beliefs not None):
@@ -37,6 +38,7 @@ def ranker_input(Parse parse not None, const Mention[::1] rows not None, const f
         count_repeats(&rows[0], count, &features[0, 0])
         for m in range(count):
             fill_features(t, &rows[0], m, &features[m, 0], words)
+            count_company(&rows[0], &beliefs[0, 0], count, m, &features[m, 0])
             for k in range(SLOTS):
                 features[m, k] = combine(k + 1, features[m, k])
             for k in range(VECTORS):
@@ -71,6 +73,26 @@ cdef int count_repeats(const Mention* rows, Py_ssize_t count, uint64_t* features
                 features[m * SLOTS + 2 * direction + which] = combine(rows[m].kind, magnitude(times))
         close_map(&seen)
     return 0
+
+
+cdef inline bint is_one_person(const Mention* rows, const float* beliefs, Py_ssize_t m) noexcept nogil:
+    cdef const float* belief = beliefs + m * STATES
+    return belief[0] + belief[1] + belief[2] > 0.35 and rows[m].partner < 0 and rows[m].person == 3
+
+
+cdef void count_company(
+    const Mention* rows, const float* beliefs, Py_ssize_t count, Py_ssize_t m, uint64_t* f
+) noexcept nogil:
+    """Slots 44 and 45: the other people nearby. After "Ann met Bo", "they" is neither alone."""
+    cdef Py_ssize_t other
+    cdef int before = 0, beside = 0
+    for other in range(max(0, m - <int>COMPANY_REACH), min(count, m + <int>COMPANY_REACH)):
+        if rows[other].head_key != rows[m].head_key and is_one_person(rows, beliefs, other):
+            if rows[other].kind != PRONOUN:
+                before += other < m and rows[other].sentence >= rows[m].sentence - 1
+                beside += rows[other].clause == rows[m].clause and rows[other].sentence == rows[m].sentence
+    f[44] = combine(rows[m].form, min(before, 3)) if rows[m].kind == PRONOUN else 0
+    f[45] = combine(rows[m].role, min(beside, 2)) if is_one_person(rows, beliefs, m) else 0
 
 
 cdef void fill_features(const Token* t, const Mention* rows, Py_ssize_t m, uint64_t* f, int* words) noexcept nogil:
