@@ -10,6 +10,12 @@ vars:
   texts: examples/extraction/news
   templates: examples/extraction/frames.yml
   wikipedia_dump: enwiki-latest-pages-articles.xml.bz2
+  from_scratch: >-
+    configs/en.cfg --vars.model rules --vars.from_scratch true --paths.dev work/corpus/dev/ontogum.spacy
+  with_encoder: >-
+    --vars.encoder FacebookAI/roberta-base --training.max_epochs 3 --training.dropout 0.45
+    --training.optimizer.learn_rate 0.0012 --initialize.components.bayescoref.least_documents 30
+    --initialize.components.bayescoref.embedding_width 32
 
 directories: [work]
 
@@ -23,11 +29,22 @@ workflows:
   train:
     - prepare-corpora
     - prepare-texts
+    - hold-out
+    - train-accurate
+    - label-texts
+    - train-default
     - fit-label-free
     - prepare-chinese
     - train-chinese
+  distil:
+    - prepare-corpora
+    - prepare-texts
+    - hold-out
+    - label-texts
+    - train-default
   evaluate:
     - prepare-corpora
+    - evaluate-english
     - evaluate-adaptation
     - prepare-chinese
     - evaluate-chinese
@@ -43,6 +60,7 @@ workflows:
     - fit-linker
     - evaluate-linker
   benchmark:
+    - prepare-texts
     - benchmark-speed
 
 commands:
@@ -71,6 +89,56 @@ commands:
       - python training/prepare_texts.py ${vars.data} work/texts
     outputs: [work/texts]
 
+  - name: hold-out
+    help: Set aside the training documents that factors and calibration are fitted on
+    script:
+      - python training/hold_out.py work/corpus/train work/split
+    outputs: [work/split]
+
+  - name: train-accurate
+    help: Train the ranker over an encoder, and its twin. Needs the extra `accurate`
+    script:
+      - >-
+        python -m spacy train ${vars.from_scratch} ${vars.with_encoder}
+        --paths.train work/corpus/train --output work/accurate
+      - >-
+        python -m spacy train ${vars.from_scratch} ${vars.with_encoder}
+        --paths.train work/split/train --output work/accurate-twin
+      - >-
+        python training/finish.py work/accurate/model-last work/accurate-twin/model-last
+        work/split/held ${vars.weights}/en/accurate.npz
+
+  - name: label-texts
+    help: Label raw text with the link probabilities of `accurate`
+    script:
+      - python training/label_texts.py work/texts/wikinews.spacy work/soft/wikinews.spacy
+      - python training/label_texts.py work/texts/onestopenglish.spacy work/soft/onestop.spacy
+      - python training/label_texts.py work/texts/novels.spacy work/soft/novels.spacy --every 4
+
+  - name: train-default
+    help: Train the default ranker on the gold and the soft labels, and its twin
+    script:
+      - >-
+        python -m spacy train ${vars.from_scratch} --paths.soft work/soft
+        --paths.train work/corpus/train --output work/default
+      - >-
+        python -m spacy train ${vars.from_scratch} --paths.soft work/soft
+        --paths.train work/split/train --output work/default-twin
+      - >-
+        python training/finish.py work/default/model-last work/default-twin/model-last
+        work/split/held ${vars.weights}/en/default.npz
+
+  - name: build-lexicon
+    help: Compute the English lexicon. Needs en_core_web_lg; every English model must then be refitted
+    script:
+      - python training/build_lexicon.py ${vars.data} ${vars.weights}/en/lexicon.npz
+
+  - name: evaluate-english
+    help: Score the English models on the development sets
+    script:
+      - bayescoref evaluate work/corpus/dev/ontogum.spacy --baseline rules
+      - python benchmarks/english.py ${vars.data} work/corpus/dev
+
   - name: fit-label-free
     help: Fit unsupervised, finite, dp, pronoun and salience to raw text
     script:
@@ -95,7 +163,7 @@ commands:
   - name: benchmark-speed
     help: Time every component and model against the parse
     script:
-      - python benchmarks/speed.py ${vars.data}
+      - python benchmarks/speed.py work/texts
 
   - name: demo-linking
     help: Link a text to the example knowledge base

@@ -102,11 +102,14 @@ def make_coref_scorer() -> Callable:
 
 @registry.readers("bayescoref.ParsedCorpus.v1")
 def make_corpus(
-    path: Path | None, repeats: dict[str, int] | None = None, kept_spans: list[str] | None = None
+    path: Path | None,
+    soft: Path | None = None,
+    repeats: dict[str, int] | None = None,
+    kept_spans: list[str] | None = None,
 ) -> Callable:
     from .pipeline.corpus import ParsedCorpus
 
-    return ParsedCorpus(path, repeats or {}, kept_spans or [])
+    return ParsedCorpus([Path(p) for p in (path, soft) if p], repeats or {}, kept_spans or [])
 
 
 @Language.factory(

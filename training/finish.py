@@ -76,7 +76,7 @@ def main() -> None:
     args = parser.parse_args()
     nlp = spacy.blank("en")
     twin = nlp.add_pipe("bayescoref", config={"model": str(args.twin)})
-    examples = list(ParsedCorpus(args.held, {}, [])(nlp))
+    examples = list(ParsedCorpus([args.held], {}, [])(nlp))
     keys = [document_from_doc(example.reference) for example in examples]
     docs = [example.predicted for example in examples]
     tables = [twin.mention_table(doc) for doc in docs]

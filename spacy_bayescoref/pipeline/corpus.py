@@ -15,22 +15,22 @@ from ..errors import BayescorefError
 class ParsedCorpus:
     """Like spaCy's own corpus, but the text is not parsed again in each epoch."""
 
-    def __init__(self, path: Path | None, repeats: dict[str, int], kept_spans: list[str]) -> None:
-        self.path, self.repeats = path, repeats
+    def __init__(self, paths: list[Path], repeats: dict[str, int], kept_spans: list[str]) -> None:
+        self.paths, self.repeats = paths, repeats
         self.kept_spans = [SPEAKERS_KEY, *kept_spans]
         self._examples: list[Example] = []
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if not self._examples:
-            if self.path is None:
+            if not self.paths:
                 raise BayescorefError("No corpus is given. Pass --paths.train and --paths.dev.")
-            for file in sorted(walk_corpus(self.path, ".spacy")):
+            for file in sorted(f for path in self.paths for f in walk_corpus(path, ".spacy")):
                 docs = DocBin().from_disk(file).get_docs(nlp.vocab)
                 examples = [Example(self._without_gold(doc), doc) for doc in docs if len(doc)]
                 self._examples += examples * self.repeats.get(file.stem, 1)
         if not self._examples:
             raise BayescorefError(
-                f"{self.path} has no documents. Make a .spacy file with `bayescoref convert`."
+                f"{self.paths[0]} has no documents. Make a .spacy file with `bayescoref convert`."
             )
         return iter(self._examples)
 

@@ -49,7 +49,7 @@ def test_spacy_train_learns_a_small_corpus(nlp, corpus, tmp_path, from_scratch):
 def test_the_gradient_is_that_of_the_loss(make_nlp, corpus):
     nlp = make_nlp()
     component = nlp.get_pipe("bayescoref")
-    example = list(ParsedCorpus(corpus, {}, [])(nlp))[1]
+    example = list(ParsedCorpus([corpus], {}, [])(nlp))[1]
     table, model = component.mention_table(example.predicted), component.model
     targets = link_targets(table, example, "coref_clusters")
 
