@@ -71,6 +71,8 @@ def _parts(doc: Doc, row: np.void) -> tuple[str, tuple[str, ...]]:
     ):
         start -= 1
     words = [word for token in doc[start : end + 1] if (word := fold(token.text))]
+    while len(words) > 1 and _standings().get(words[0]) == "epithet":
+        words.pop(0)
     titled = max((at for at, word in enumerate(words[:-1]) if word in _titles()), default=-1)
     kept = [word for word in words[titled + 1 :] if word not in word_set("determiners")]
     return words[titled] if titled >= 0 else "", tuple(kept) or (str(row["core_key"]),)
@@ -85,7 +87,7 @@ def _standings() -> dict[str, str]:
 
 @cache
 def _titles() -> frozenset[str]:
-    return word_set("titles").union(_standings())
+    return word_set("titles").union(t for t, kind in _standings().items() if kind != "epithet")
 
 
 class People:
@@ -133,7 +135,8 @@ class People:
         if len(form.words) > 1:
             name = word, form.words[-1]
             return *name, standing == "mrs" and self._gender(name) == 1  # "Mrs. John Brooke"
-        if form.title and len(names := self._titled.get((form.title, word), ())) == 1:
+        names = self._titled.get((form.title, word), ())
+        if form.title and len(names) == 1 and form.title not in ("mr", "mrs"):
             return *min(names), False  # "Sir James" is "Sir James Chettam"
         as_given, as_surname = (self._bearers.get((word, place), []) for place in (0, 1))
         is_formal = 2 * self._formal[word] > self._bare[word]
@@ -151,8 +154,12 @@ class People:
         genders = {"": (0, 1, 2), "mr": (0, 1), "mrs": (0, 2), "miss": (0, 2)}.get(standing, ())
         if self._gender(name) not in genders or standing == "mrs" and self._alone[surname, "miss"]:
             return False
+        if standing == "mr" and name in self._titled.get(("sir", given), ()):
+            return False  # a knight is no Mr.
         # Who goes by a first name, in a house that has a Mr. and a Mrs., is seldom either.
         by_surname = self._alone[surname, standing] + self._alone[surname, ""]
+        if standing == "mrs" and self._alone[surname, "mr"]:
+            by_surname = self._alone[surname, standing] // 2
         if standing in ("", "miss") or self._alone[given, ""] <= by_surname:
             return True
         return standing == "mr" and self._alone[surname, "mrs"] < RECURRING

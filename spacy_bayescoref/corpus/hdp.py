@@ -40,22 +40,27 @@ def join_entities(
         [[(summaries[ids[d]].items, contexts[d]) for d in story] for story in partition]
         for partition in partitions
     )
-    parts = list(workers.map(join_in_stories, tasks))
-    on_names = _verdicts_on_names(concatenated([part.named for part in parts]), workers)
+    parts, named = [], []
+    for part, own_named in workers.map(join_in_stories, tasks):
+        parts.append(part)
+        named.append(own_named)
+    offsets = np.cumsum([0, *(len(own.items) for own in named)])
+    on_names = _verdicts_on_names(named, workers)
     verdicts: dict[int, np.ndarray] = {}
-    offset = 0
-    for partition, part in zip(partitions, parts, strict=True):
+    for partition, part, offset in zip(partitions, parts, offsets, strict=False):
         own = np.zeros(len(part.ids), VERDICT)
         own["entity"] = part.ids
         own[part.places >= 0] = on_names[offset + part.places[part.places >= 0]]
         own["entity"] = np.where(part.known != 0, part.known, own["entity"])
         documents = (ids[d] for story in partition for d in story)
         verdicts.update(zip(documents, np.split(own, np.cumsum(part.counts)[:-1]), strict=True))
-        offset += len(part.named.items)
     return verdicts
 
 
-def _verdicts_on_names(named: Partition, workers: Workers) -> np.ndarray:
+def _verdicts_on_names(parts: list[Partition], workers: Workers) -> np.ndarray:
+    """Empties `parts`: the named entities are most of this process's memory."""
+    named = concatenated(parts)
+    parts.clear()
     entity_of = np.arange(len(named.items))
     for block in (
         lambda items: items["kb"],

@@ -56,9 +56,9 @@ def merged(items: np.ndarray, groups: np.ndarray) -> np.ndarray:
     if not len(items):
         return items
     order = np.lexsort((items["id"], -items["name_length"].astype(np.int64), groups))
-    ordered = items[order]
+    ordered = items.take(order)  # far quicker than indexing, which copies field by field
     starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    result = ordered[starts]
+    result = ordered.take(starts)
     result["id"] = np.minimum.reduceat(ordered["id"], starts)
     for label in LABELS:
         result[label] = np.maximum.reduceat(ordered[label], starts)

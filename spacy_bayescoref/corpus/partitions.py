@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.bags import pool
 from .affinity import between_stories, within_story
-from .items import CONTEXT_WIDTH, merged, name_term, terms
+from .items import CONTEXT_WIDTH, ITEM, merged, name_term, terms
 from .seating import indexed_pairs, seat
 from .stories import heaviest_keys
 
@@ -24,7 +24,7 @@ class Partition(NamedTuple):
     blocks: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Partition":
-        return Partition(*(column[rows] for column in self))
+        return Partition(*(column.take(rows, axis=0) for column in self))
 
     def joined(self, groups: np.ndarray) -> "Partition":
         items = merged(self.items, groups)
@@ -72,18 +72,18 @@ class Joined(NamedTuple):
     """Some stories' entities. The arrays have a row for each item, in the order of documents."""
 
     ids: np.ndarray
-    places: np.ndarray  # in `named`; -1 for an entity that has no name, whose id is final
+    places: np.ndarray  # among the named entities; -1 for one with no name, whose id is final
     known: np.ndarray
     counts: list[int]  # of each document's items
-    named: Partition
 
 
 def join_in_stories(
     stories: list[list[tuple[np.ndarray, np.ndarray]]],
-) -> Joined:
-    """Takes the items and the context of each document of each story."""
+) -> tuple[Joined, Partition]:
+    """Takes the items and the context of each document of each story. Also gives the named
+    entities, for the step across stories."""
     documents = [document for story in stories for document in story]
-    items = np.concatenate([own for own, _ in documents])
+    items = np.frombuffer(b"".join(own.tobytes() for own, _ in documents), ITEM)
     sizes = [sum(len(own) for own, _ in story) for story in stories]
     blocks = np.repeat(np.arange(len(stories), dtype=np.uint64), sizes)
     entity_of, entities = seat_in_rounds(
@@ -111,9 +111,8 @@ def join_in_stories(
     named = named._replace(contexts=pool(contexts, groups, len(named.items), CONTEXT_WIDTH))
     places = np.where(is_named, np.cumsum(is_named) - 1, -1)[entity_of]
     counts = [len(own) for own, _ in documents]
-    return Joined(
-        entity_ids(entities.items)[entity_of], places, items["known"].copy(), counts, named
-    )
+    ids = entity_ids(entities.items)[entity_of]
+    return Joined(ids, places, items["known"].copy(), counts), named
 
 
 def join_names(part: Partition) -> tuple[np.ndarray, Partition]:

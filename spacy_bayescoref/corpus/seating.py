@@ -71,7 +71,7 @@ def seat(
         place[movable] = np.arange(len(movable))
         pairs = np.column_stack([place[left[matters]], place[right[matters]]])
         factors = _factors(
-            len(movable), pairs, affinities[matters], None if items is None else items[movable]
+            len(movable), pairs, affinities[matters], None if items is None else items.take(movable)
         )
         leaders[movable] = movable[_modal_leaders(factors, pairs[is_open[matters]])]
     return np.unique(leaders, return_inverse=True)[1]
