@@ -47,7 +47,7 @@ def synthetic(folder: Path, times: int) -> Iterator[dict]:
         for path in sorted(folder.glob("*.jsonl.gz")):
             for line, record in enumerate(records(path)):
                 if copy:
-                    mark = f"Z{'abcdefghij'[copy % 10]}{copy // 10 or ''}".title()
+                    mark = f"Zq{copy}"
                     others = [
                         *record.pop("anchors", ()),
                         *record.pop("redirects", ()),
