@@ -30,6 +30,32 @@ def first_mentions(const int32_t[:, ::1] antecedents not None):
     return result
 
 
+def main_mentions(
+    const int32_t[::1] first not None, const int32_t[:] prominence not None,
+    const int32_t[:, ::1] sampled not None,
+):
+    """For each mention: the earliest of the most prominent in its entity, and the share of the
+    sampled entities that hold the two together."""
+    cdef Py_ssize_t s, i, count = first.shape[0]
+    if prominence.shape[0] != count or sampled.shape[1] != count:
+        raise ValueError("Each mention needs a prominence, and an entity in each sample.")
+    result = np.empty(count, np.int32), np.zeros(count, np.float32)
+    cdef int32_t[::1] main = result[0]
+    cdef float[::1] shares = result[1]
+    for i in range(count):
+        if not 0 <= first[i] <= i:
+            raise ValueError(f"The entity of mention {i} starts after it.")
+        main[i] = i
+        if prominence[i] > prominence[main[first[i]]]:
+            main[first[i]] = i
+    for i in range(count):
+        main[i] = main[first[i]]
+        for s in range(sampled.shape[0]):
+            shares[i] += sampled[s, i] == sampled[s, main[i]]
+        shares[i] /= sampled.shape[0]
+    return result
+
+
 def decode(
     const int32_t[:, ::1] candidates not None,
     const float[:, ::1] votes not None,

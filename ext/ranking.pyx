@@ -12,6 +12,7 @@ cdef enum:
     NESTED_REACH = 200  # mentions between two that can overlap
 
 PAIR_WIDTH = WIDTH
+cdef float LEAST_NEW_WEIGHT = 1e-6  # "new" stays open, so that F can refuse every candidate
 
 
 def sum_rows(const float[:, ::1] table not None, const int32_t[:, ::1] rows not None):
@@ -52,9 +53,12 @@ def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms
     cdef Py_ssize_t p, g
     cdef const uint8_t* values
     cdef const int32_t* term
-    columns = np.asarray(terms)[:, 1::2]
-    if terms.shape[1] != 7 or (columns.size and not 0 <= columns.min() <= columns.max() < features.shape[1]):
+    if terms.shape[1] != 7:
         raise ValueError("A conjunction is an offset and three columns with their strides.")
+    for g in range(terms.shape[0]):
+        for p in range(1, 7, 2):
+            if not 0 <= terms[g, p] < features.shape[1]:
+                raise ValueError("A conjunction names a column that the features lack.")
     result = np.empty((features.shape[0], terms.shape[0]), dtype=np.uint16)
     cdef uint16_t[:, ::1] rows = result
     with nogil:
@@ -93,7 +97,7 @@ cdef class PairLayer:
         check_pairs(offsets, antecedents, sides.shape[0])
         if sides.shape[1] != 4 * WIDTH or table.shape[1] != WIDTH or output.shape[0] != WIDTH:
             raise ValueError(f"The pair layer is {WIDTH} wide.")
-        if rows.shape[0] != antecedents.shape[0] or np.asarray(rows).max(initial=0) >= len(table):
+        if rows.shape[0] != antecedents.shape[0] or highest(rows) >= table.shape[0]:
             raise ValueError("Each pair needs rows that lie within the pair table.")
         self.direct, self.has_direct = direct, direct is not None
         if self.has_direct and (direct.shape[0] != rows.shape[0] or direct.shape[1] != WIDTH):
@@ -183,16 +187,18 @@ def prune(
     check_pairs(offsets, antecedents, n)
     if scores.shape[0] != antecedents.shape[0] or keep < 1:
         raise ValueError("Pruning needs a score for each pair, and keeps at least one.")
-    result = np.full((n, keep + 1), -1, dtype=np.int32), np.zeros((n, keep + 1), dtype=np.float32)
+    result = np.empty((n, keep + 1), dtype=np.int32), np.zeros((n, keep + 1), dtype=np.float32)
     cdef int32_t[:, ::1] candidates = result[0]
     cdef float[:, ::1] psi = result[1]
     cdef float best, weight
     with nogil:
         for i in range(n):
+            for k in range(keep + 1):
+                candidates[i, k] = -1
             best = new_scores[i]
             for pair in range(offsets[i], offsets[i + 1]):
                 best = max(best, scores[pair])
-            psi[i, 0] = expf(new_scores[i] - best) if isfinite(best) else 1
+            psi[i, 0] = max(LEAST_NEW_WEIGHT, expf(new_scores[i] - best)) if isfinite(best) else 1
             for pair in range(offsets[i], offsets[i + 1]):
                 weight = expf(scores[pair] - best)
                 if weight >= floor and weight > psi[i, keep]:
@@ -250,6 +256,15 @@ cdef inline float dot(const float* a, const float* b) noexcept nogil:
     for k in range(LANES):
         total += lanes[k]
     return total
+
+
+cdef int highest(const uint16_t[:, ::1] rows) noexcept nogil:
+    cdef const uint16_t* flat = &rows[0, 0]
+    cdef uint16_t most = 0
+    cdef Py_ssize_t k
+    for k in range(rows.shape[0] * rows.shape[1]):
+        most = max(most, flat[k])
+    return most
 
 
 cdef int check_rows(const int32_t[:, ::1] rows, Py_ssize_t count) except -1:

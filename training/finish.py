@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 import spacy
 
+from spacy_bayescoref.core.evidence import calibration_features
 from spacy_bayescoref.formats.docs import document_from_doc
-from spacy_bayescoref.model.calibration import calibration_features, fit_calibration
+from spacy_bayescoref.model.calibration import fit_calibration
 from spacy_bayescoref.model.factors import FactorWeights, entity_factors
 from spacy_bayescoref.model.families import load_model
 from spacy_bayescoref.model.inference import link_samples

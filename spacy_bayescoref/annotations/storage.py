@@ -95,15 +95,17 @@ def write_chains(
     bounds, first, main = (
         a.tolist() for a in (clustering.bounds, clustering.first, clustering.main)
     )
-    in_chain = (np.bincount(clustering.first)[clustering.first] > 1).tolist()
-    thousandths = np.rint(clustering.probs * 1000).astype(int).tolist()
+    joined, probs = (
+        {entity for m, entity in enumerate(first) if entity != m},
+        clustering.probs.tolist(),
+    )
     mentions = []
     chains: dict[int, list[Span]] = {}
     for m in np.lexsort((-clustering.bounds[:, 1], clustering.bounds[:, 0])).tolist():
         start, end = bounds[m]
         kb_id = 0 if kb_ids is None else kb_ids[m]
-        note = in_chain[m] and _note_text(
-            thousandths[m], genders[m], numbers[m], first[m] not in chains, main[m] == m
+        note = first[m] in joined and _note_text(
+            round(probs[m] * 1000), genders[m], numbers[m], first[m] not in chains, main[m] == m
         )
         span = Span(doc, start, end, labels[types[m]], None, None, kb_id, note or 0)
         mentions.append(span)

@@ -5,18 +5,21 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..corpus.cast import Cast
+from ..corpus.cast import LONG_DOCUMENT, Cast
 from ..errors import BayescorefError
 from ..model.resolver import Constraints
 from ..model.table import MentionTable
 from .gazetteer import Found
 from .pairs import DIFFERENT_KEY, SAME_KEY, Settled, stored_pairs
 
+_NONE = Constraints()
 _RIVAL_NAMES = 200  # an entry is kept apart from this many that came before it
 
 
 def paired_spans(doc: Doc) -> list[Span]:
-    return [span for key in (SAME_KEY, DIFFERENT_KEY) for span in doc.spans.get(key, ())]
+    return [
+        span for key in (SAME_KEY, DIFFERENT_KEY) if key in doc.spans for span in doc.spans[key]
+    ]
 
 
 def locate(table: MentionTable, spans: Iterable[Span]) -> list[int | None]:
@@ -45,6 +48,8 @@ def named_mentions(table: MentionTable, names: list[Found]) -> list[tuple[int, F
 
 def settle(doc: Doc, table: MentionTable, names: list[Found], join_partners: bool) -> Constraints:
     """The user's pairs come first, then the gazetteer, a long document's cast, and the scheme."""
+    if not (names or join_partners or paired_spans(doc)) and len(doc) < LONG_DOCUMENT:
+        return _NONE
     settled = Settled()
     for key, record in ((SAME_KEY, settled.join), (DIFFERENT_KEY, settled.part)):
         pairs = stored_pairs(doc, key)

@@ -1,16 +1,17 @@
 """The input of the entity factor F. Its formula and its statistics are in ext/entity.pxd."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
-from ..core.layout import EVIDENCE, Channel, Kind
+from ..core.evidence import table_evidence
+from ..core.layout import EVIDENCE, Channel
 from ..core.pairs import find_conflicts
-from .attributes import IS_GENDER, STATE_PRIOR
+from .attributes import STATE_PRIOR
 from .table import MentionTable
 
 FORBIDDEN = 1000.0  # a penalty that no evidence outweighs
-_IS_MALE_OR_FEMALE, _GENDER_KEYS, _SURE = IS_GENDER[:, 1:3].copy(), np.array([1, 2], np.uint64), 0.9
 
 
 @dataclass(frozen=True)
@@ -69,31 +70,21 @@ def evidence_rows(
 
 
 def entity_factors(table: MentionTable, weights: FactorWeights) -> Factors:
-    rows = table.rows
-    keys = np.zeros((len(Channel), len(rows)), np.uint64)
-    keys[Channel.HEADS] = rows["head_key"] * (rows["kind"] != int(Kind.PRONOUN))
-    keys[Channel.GIVEN_NAME] = rows["given_key"]
-    keys[Channel.NAME] = rows["name_key"]
-    keys[Channel.SPEAKER] = rows["persona"] * rows["sure_persona"]
-    keys[Channel.GUESSED_SPEAKER] = rows["persona"] * (rows["person"] < 3)
-    keys[Channel.MODIFIER] = rows["modifier_key"]
-    keys[Channel.GENDER] = (table.beliefs @ _IS_MALE_OR_FEMALE > _SURE) @ _GENDER_KEYS
-    channel_weights = np.array(
-        [
-            *(weights.heads, 0.0, weights.given_name, weights.name, weights.speaker),
-            *(weights.guessed_speaker, weights.modifier, weights.gender),
-        ]
-    )
-    channels, mentions = keys.nonzero()
-    conflicts, is_binding = find_conflicts(rows)
+    channel_weights, penalties = _as_arrays(weights)
+    conflicts, is_binding = find_conflicts(table.rows)
     return Factors(
         log_emissions=np.log(table.beliefs / STATE_PRIOR),
         state_prior=STATE_PRIOR,
         attribute_weight=weights.attributes,
-        # A head's base measure is that of a vocabulary of ten: ψ has already weighed its rarity.
-        evidence=evidence_rows(channels, mentions, keys[channels, mentions], bases=0.1),
+        evidence=table_evidence(table.rows, table.beliefs),
         channel_weights=channel_weights,
         head_concentration=1.0,
         conflicts=conflicts,
-        conflict_penalties=np.array([weights.nesting, weights.binding], np.float32)[is_binding],
+        conflict_penalties=penalties[is_binding],
     )
+
+
+@lru_cache
+def _as_arrays(weights: FactorWeights) -> tuple[np.ndarray, np.ndarray]:
+    by_channel = [getattr(weights, channel.name.lower(), 0.0) for channel in Channel]
+    return np.array(by_channel, float), np.array([weights.nesting, weights.binding], np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.decoding import decode, first_mentions
+from ..core.decoding import decode, first_mentions, main_mentions
 from ..core.ranking import prune
 from ..core.sampling import sample_links
 from .factors import Factors
@@ -15,7 +15,6 @@ from .table import MentionTable, Pairs
 KEPT_CANDIDATES = 8
 LEAST_WEIGHT = 0.004  # against the mention's best option
 BURN_IN = 4
-_LEAST_NEW_WEIGHT = 1e-6
 
 
 class Links(NamedTuple):
@@ -34,12 +33,8 @@ class Links(NamedTuple):
 
 def pruned_prior(pairs: Pairs, scores: np.ndarray, new_scores: np.ndarray) -> Links:
     """ψ from log scores: "new" in column 0, then the best few candidates."""
-    links = Links(
-        *prune(pairs.offsets, pairs.antecedents, scores, new_scores, KEPT_CANDIDATES, LEAST_WEIGHT)
-    )
-    # "New" must stay open, so that F can refuse every candidate.
-    np.maximum(links.weights[:, 0], _LEAST_NEW_WEIGHT, out=links.weights[:, 0])
-    return links
+    offsets, antecedents, _ = pairs
+    return Links(*prune(offsets, antecedents, scores, new_scores, KEPT_CANDIDATES, LEAST_WEIGHT))
 
 
 @dataclass
@@ -53,11 +48,6 @@ class Samples:
     def entities(self) -> np.ndarray:
         """[sweep, mention]: the first mention of the mention's entity."""
         return first_mentions(self.antecedents)
-
-    def together(self, mentions: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """The share of the samples in which each of `mentions` corefers with its other."""
-        agreeing = self.entities[:, mentions] == self.entities[:, others]
-        return agreeing.sum(axis=0, dtype=np.float32) / len(agreeing)
 
 
 def link_samples(prior: Links, factors: Factors, *, sweeps: int, seed: int) -> Samples:
@@ -84,10 +74,5 @@ def cluster(
 ) -> Clustering:
     """Decode the samples. The probabilities are shares of samples, not yet calibrated."""
     first, support, beliefs = decode(*samples.marginals, samples.factors, link_bias)
-    count = len(first)
-    mentions = np.arange(count)
-    # One number orders mentions by prominence, then by earliness.
-    best = np.full(count, np.iinfo(np.int64).min)
-    np.maximum.at(best, first, table.rows["prominence"].astype(np.int64) * count - mentions)
-    main = -best[first] % max(count, 1)
-    return Clustering(bounds, first, main, support, beliefs, samples.together(mentions, main))
+    main, shares = main_mentions(first, table.rows["prominence"], samples.entities)
+    return Clustering(bounds, first, main, support, beliefs, shares)

@@ -124,14 +124,14 @@ def _forward(
     model: Model, table: MentionTable, is_train: bool
 ) -> tuple[Scores, Callable[[Scores], None]]:
     embeddings, W1, b1, W2, b2, Wp, pair_embeddings, output, _ = map(model.get_param, PARAMETERS)
-    gemm: Callable[..., np.ndarray] = model.ops.gemm
+    gemm = model.ops.gemm  # on one thread: NumPy's would keep idle threads spinning
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
     width = embeddings.shape[1]
 
     rows = model.attrs["index"].find(table.features)
     if dropout:
         rows[np.random.random(rows.shape) < dropout] = -1
-    inputs = np.hstack([sum_rows(embeddings, rows), table.vectors], dtype=np.float32)
+    inputs = np.concatenate([sum_rows(embeddings, rows), table.vectors], axis=1, dtype=np.float32)
     if dropout:
         inputs[:, :width] /= 1 - dropout
         inputs[:, width:] *= _dropout_mask(table.vectors.shape, dropout)
@@ -143,7 +143,7 @@ def _forward(
     sides = gemm(hidden, W2, trans2=True)
     sides += b2
     pairs = table.pairs
-    pair_inputs = table.pair_vectors * _PAIR_VECTOR_SCALE
+    pair_inputs = table.pair_vectors * _PAIR_VECTOR_SCALE if Wp.size else table.pair_vectors
     projected = gemm(pair_inputs, Wp, trans2=True) if pair_inputs.size else None
     layer = PairLayer(
         pairs.offsets,

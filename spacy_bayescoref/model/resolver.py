@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..core.evidence import calibration_features
 from .archive import Archive
-from .calibration import calibrated, calibration_features
+from .calibration import calibrated
 from .factors import FORBIDDEN, Factors, FactorWeights, entity_factors
 from .inference import Clustering, Links, Samples, cluster, link_samples
 from .table import MentionTable
@@ -48,7 +49,7 @@ class Resolver(ABC):
 
     def bounds(self, table: MentionTable) -> np.ndarray:
         """The start and end of each mention, as users will see them."""
-        return np.column_stack([table.rows["start"], table.rows["end"]])
+        return np.array([table.rows["start"], table.rows["end"]]).T.copy()
 
     def decode(self, table: MentionTable, samples: Samples) -> Clustering:
         header = self.archive.header
