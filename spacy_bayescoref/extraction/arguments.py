@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
+from ..annotations.groups import spans_in
 from ..annotations.index import mention_index
+from ..annotations.links import LINKS_KEY
 from ..annotations.rewriting import DEFAULT_MIN_PROB, resolve_text
 from ..annotations.storage import Stored
 from ..lang.en.lexicon import PRONOUNS, WORD_CLASSES
@@ -81,7 +83,7 @@ class Entities:
 
     @cached_property
     def links(self) -> dict[int, str]:
-        spans = self.doc.spans.get("entity_links", ())
+        spans = spans_in(self.doc, LINKS_KEY)
         return {span.root.i: span.kb_id_ for span in spans if span.kb_id}
 
     @cached_property

@@ -16,7 +16,7 @@ _WORDS = Path(__file__).parent / "words"
 CACHED_WORDS = 2**16
 _CLASSES = list(Class)
 
-# A letter for each part of speech, so that a phrase is a regular expression. `words.py` adds:
+# A letter for each part of speech, so that a phrase is a regular expression. `tagging.py` adds:
 # d a pointing word, q a quantifier, / the comma of a list, and , . ( ) " < > for punctuation.
 TAG_CODES = {
     "NN": "n", "FW": "n", "NR": "r", "NT": "t", "PN": "x", "DT": "q", "CD": "c", "OD": "o",

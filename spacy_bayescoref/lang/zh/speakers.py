@@ -7,6 +7,7 @@ from functools import lru_cache
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from ...annotations.groups import spans_in
 from ...annotations.storage import SPEAKERS_KEY
 from ...core.layout import Role
 from ...model.chinese.columns import Class, Form
@@ -32,7 +33,7 @@ def find_turns(doc: Doc, reading: Reading, phrases: list[Phrase], heads: list[in
     text = reading.text
     if SPEAKERS_KEY in doc.spans:
         turns = given_turns(doc)
-        labels = {span.label_ for span in doc.spans[SPEAKERS_KEY]}
+        labels = {span.label_ for span in spans_in(doc, SPEAKERS_KEY)}
         voices = {label.translate(lexicon().plain): persona(label) for label in labels}
     else:
         turns, voices = _labelled_lines(reading)
