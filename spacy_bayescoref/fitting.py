@@ -105,7 +105,8 @@ def learner_for(start: Archive) -> Learner:
     module = import_module(f"{families.__name__}.{_LEARNING_FAMILY.get(family, family)}")
     if not hasattr(module, "learner"):
         raise BayescorefError(
-            f"A model of the kind {family!r} cannot learn from raw text. Fit 'default' instead."
+            "This model cannot learn from raw text: 'rules' has no weights, and a model with an "
+            "encoder, such as 'accurate', learns only from labels. Fit 'default' instead."
         )
     return module.learner(start)
 
