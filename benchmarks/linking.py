@@ -210,7 +210,7 @@ def report_ingredients(bench: Bench) -> None:
     texts, weights = training_texts(bench.data, bench.parsed), default_weights()
 
     def row(name: str, model: LinkModel, *, joint: bool = True, column: int = 0) -> None:
-        bench.linker.model = model
+        bench.linker.link_model = model
         counts = [bench.given(name, joint=joint)[column] for name in SETS]
         print(f"{name}:", *(f"{accuracy(c):.1f}/{f1(c):.1f}" for c in counts), flush=True)
 
@@ -222,7 +222,7 @@ def report_ingredients(bench: Bench) -> None:
     for ingredient in ("prior", "context", "coherence"):
         refitted = fit(bench.store, texts, without=ingredient, small=False)
         row(f"no {ingredient}", LinkModel(bench.store, refitted))
-    bench.linker.model = full
+    bench.linker.link_model = full
 
 
 def main() -> None:

@@ -67,7 +67,7 @@ class Linker(Pipe):
         self._model: LinkModel | None = None
         # A saved pipeline is about to say where its store is now.
         if not may_be_restored:
-            self._model = self.model
+            self._model = self.link_model
         self._coref()
         register_extensions()
 
@@ -79,7 +79,8 @@ class Linker(Pipe):
         return Linker.__new__, (type(self),), self.__dict__
 
     @property
-    def model(self) -> LinkModel:
+    def link_model(self) -> LinkModel:
+        # Not `model`: spaCy reads that of every component, before a saved one is restored.
         if self._model is None:
             if self.configured_kb is None:
                 raise BayescorefError(
@@ -89,13 +90,13 @@ class Linker(Pipe):
             self._model = LinkModel(Store(self.configured_kb), self.weights)
         return self._model
 
-    @model.setter
-    def model(self, model: LinkModel) -> None:
+    @link_model.setter
+    def link_model(self, model: LinkModel) -> None:
         self._model = model
 
     @property
     def store(self) -> Store:
-        return self.model.store
+        return self.link_model.store
 
     @property
     def kb(self) -> StoredKnowledgeBase:
@@ -155,7 +156,7 @@ class Linker(Pipe):
         if not len(doc):
             return Prediction(Judgement([], [], []))
         tokens = Tokens(doc)
-        linked = self.model.link(tokens, given)
+        linked = self.link_model.link(tokens, given)
         if coref is None or not linked.facts:
             return Prediction(judge_alone(tokens, linked))
         table, samples = handed_on if handed_on and _is_fresh(doc) else _sampled(coref, doc)

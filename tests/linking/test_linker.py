@@ -201,6 +201,8 @@ def test_a_saved_pipeline_finds_its_store_after_a_move(example_kb, tmp_path, mon
     old, new = tmp_path / "old", tmp_path / "new"
     old.mkdir()
     nlp = spacy.blank("en")
+    nlp.add_pipe("tok2vec")  # It inspects every component that is added, also while loading.
+    nlp.initialize()
     nlp.add_pipe("bayescoref_linker", config={"kb": str(shutil.copy(example_kb, old / "my.kb"))})
     nlp.to_disk(old / "pipeline")
     old.rename(new)
