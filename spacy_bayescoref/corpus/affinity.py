@@ -43,7 +43,8 @@ class _NamePairs:
         is_anchored = same("first_word") | same("last_word")
         self.shortened = (shared == shorter) & is_anchored & ~places.any(axis=0)
         self.aliased = shared_keys(items["names"], left, right) > 0
-        self.abbreviated = same("initials") & (shorter == 1) & (longer > 1)
+        is_acronym = (items["initials"] == items["first_word"])[[left, right]]
+        self.abbreviated = same("initials") & (is_acronym[0] != is_acronym[1])
 
 
 def within_story(items: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -78,12 +78,7 @@ class Words:
     def name(self, start: int, end: int, head: int, core: int, is_person: bool) -> Name | None:
         """The name in a mention that has one. `core` is the key of that name, in Chinese."""
         if not self.is_spaced:
-            tails = (
-                self.text(i, end) for i in range(end - 1, max(start, end - _LONGEST_NAME) - 1, -1)
-            )
-            text = next((t for t in tails if get_string_id(t) == core), self.text(start, end))
-            words = tuple(filter(None, map(_fold, _without_legal_form(text).split("·"))))
-            return Name(text, words, words[-1], "", "") if words else None
+            return _chinese_name(self.text(start, end), core, is_person)
         if self.pos[head] != PROPN:  # "her lawyer, Mark Heller"
             asides = (i for i in range(head + 1, end) if self.dep[i] == appos)
             head = next((i for i in asides if self.pos[i] == PROPN), head)
@@ -146,6 +141,18 @@ class Words:
         letters = words[0] if len(words) == 1 and text.isupper() else "".join(w[0] for w in words)
         initials = letters if not is_person and 2 <= len(letters) <= 6 else ""
         return Name(text, tuple(words), head or words[-1], initials, qualifier)
+
+
+def _chinese_name(phrase: str, core: int, is_person: bool) -> Name | None:
+    """Segmentation is no guide to a name's bounds, so look for the characters that have its key."""
+    ends = range(len(phrase), max(1, len(phrase) - _LONGEST_NAME), -1)
+    parts = (phrase[at:end] for end in ends for at in range(max(0, end - 2 * _LONGEST_NAME), end))
+    text = next((part for part in parts if get_string_id(part) == core), phrase.rpartition("的")[2])
+    words = tuple(filter(None, map(_fold, _without_legal_form(text).split("·"))))
+    if not words:
+        return None
+    short = words[0] if len(words[0]) < 4 else words[0][0] + words[0][-2]  # 北京大学 is 北大
+    return Name(text, words, words[-1], "" if is_person else short, "")
 
 
 def _without_legal_form(name: str) -> str:

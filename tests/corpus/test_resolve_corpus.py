@@ -187,3 +187,17 @@ def test_bad_input_names_the_remedy(nlp, parser):
     ):
         with pytest.raises(BayescorefError, match=message):
             resolve_corpus(docs, nlp)
+
+
+def test_chinese_names_are_read_out_of_their_phrases():
+    pytest.importorskip("zh_core_web_sm")
+    nlp = spacy.load("zh_core_web_sm")
+    nlp.add_pipe("bayescoref")
+    texts = [
+        "北京大学的李明教授发表了一篇关于量子计算的论文。他说这项研究很重要。",
+        "李明在北大介绍了他的论文和研究。",
+        "足球运动员李明在上海的比赛中踢进两个球，球迷为他欢呼，教练也很满意。",
+    ]
+    found = {(e.name, e.documents) for e in resolved(nlp, texts)[1]}
+    assert {("李明", (0, 1)), ("李明", (2,))} <= found
+    assert found & {("北京大学", (0, 1)), ("北大", (0, 1))}
