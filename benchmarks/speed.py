@@ -11,7 +11,6 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -23,6 +22,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 import spacy  # noqa: E402
 import srsly  # noqa: E402
 from spacy.language import Language  # noqa: E402
+from spacy.pipeline import Pipe  # noqa: E402
 from spacy.tokens import Doc  # noqa: E402
 
 MODELS = ["default", "accurate", "rules", "unsupervised", "finite", "dp", "pronoun", "salience"]
@@ -56,43 +56,21 @@ def read_results(doc: Doc) -> None:
         _ = chain.main, list(chain)
 
 
-class Timed:
-    """Stands in the pipeline in a component's place, and adds up the time spent inside it."""
-
-    def __init__(self, component: Callable) -> None:
-        self.component, self.seconds = component, 0.0
-
-    def __call__(self, doc: Doc) -> Doc:
-        started = time.process_time()
-        read_results(self.component(doc))
-        self.seconds += time.process_time() - started
-        return doc
-
-    def pipe(self, docs: list[Doc]) -> None:
-        started = time.process_time()
-        for doc in self.component.pipe(docs):
-            read_results(doc)
-        self.seconds += time.process_time() - started
-
-
-def ratios(parser: Language, components: dict[str, Callable], texts: list[str]) -> dict[str, str]:
-    """Each document is resolved straight after its parse, as in nlp(), so the caches are as cold."""
-    single, parse_time = {name: Timed(c) for name, c in components.items()}, 0.0
+def ratios(parser: Language, component: Pipe, texts: list[str]) -> str:
+    """Through nlp(), where each parse leaves the caches cold for the component, and in batches."""
+    stages = [0.0, 0.0]
     for text in texts:
-        for timed in single.values():
-            started = time.process_time()
-            doc = parser(text)
-            parse_time += (time.process_time() - started) / len(single)
-            timed(doc)
+        started = time.process_time()
+        doc = parser(text)
+        parsed = time.process_time()
+        read_results(component(doc))
+        stages = [stages[0] + parsed - started, stages[1] + time.process_time() - parsed]
     started = time.process_time()
     docs = list(parser.pipe(texts))
-    pipe_time = time.process_time() - started
-    found = {}
-    for name, component in components.items():
-        batched = Timed(component)
-        batched.pipe([doc.copy() for doc in docs])
-        found[name] = f"{single[name].seconds / parse_time:.3f}, {batched.seconds / pipe_time:.3f}"
-    return found
+    parsed = time.process_time()
+    for doc in component.pipe(docs):
+        read_results(doc)
+    return f"{stages[1] / stages[0]:.3f}, {(time.process_time() - parsed) / (parsed - started):.3f}"
 
 
 def child_seconds(*command: str) -> float:
@@ -131,8 +109,10 @@ def main() -> None:
             continue
         component = parser.create_pipe("bayescoref", config={"model": model})
         component(parser("Ann said that she left."))
-        cells = [ratios(parser, {model: component}, texts)[model] for texts in inputs.values()]
-        cells.append(", ".join(command_line(texts[0], model) for texts in inputs.values()))
+        cells = [ratios(parser, component, texts) for texts in inputs.values()]
+        cells.append(
+            ", ".join(command_line(inputs[name][0], model) for name in ("sentence", "novel"))
+        )
         print(f"| `{model}` | {' | '.join(cells)} |", flush=True)
 
 

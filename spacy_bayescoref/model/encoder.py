@@ -82,7 +82,7 @@ class Encoder:
         return np.hstack([2 * states[heads], edges]), attention.reshape(-1, 2 * self.head_count)
 
     def _pieces(self, words: Sequence[str]) -> tuple[list[int], np.ndarray]:
-        """The text's word pieces, and the first piece of each word. Whitespace counts as a space."""
+        """The word pieces, and each word's first piece. Any whitespace counts as a space."""
         parts, is_spaced = [], True
         for word in words:
             parts.append((" " * (not is_spaced)) if word.isspace() else word)

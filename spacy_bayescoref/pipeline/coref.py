@@ -86,7 +86,7 @@ class CorefComponent(TrainablePipe):
             self._resolver = error  # a saved pipeline is about to bring its own weights
 
     def add_names(self, entries: Iterable[Mapping[str, Any]]) -> None:
-        """Add to the gazetteer: dicts with a `name` and, if known, `gender`, `type` and `aliases`."""
+        """Add dicts with a `name` and, if known, `gender`, `type` and `aliases`."""
         self.gazetteer.add(entries)
 
     def mention_table(self, doc: Doc) -> MentionTable:
