@@ -5,12 +5,15 @@ was trained in the same way but without the documents in HELD, and are then stor
 """
 
 import argparse
+from collections import defaultdict
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import spacy
 
+from spacy_bayescoref.core.decoding import decode
 from spacy_bayescoref.core.evidence import calibration_features
 from spacy_bayescoref.formats.docs import document_from_doc
 from spacy_bayescoref.model.calibration import fit_calibration
@@ -19,53 +22,50 @@ from spacy_bayescoref.model.families import load_model
 from spacy_bayescoref.model.inference import link_samples
 from spacy_bayescoref.pipeline.corpus import ParsedCorpus
 from spacy_bayescoref.pipeline.supervision import gold_entities
+from spacy_bayescoref.scoring.metrics import count, scores
 from spacy_bayescoref.scoring.probabilities import judge_mentions
 
+START = FactorWeights(attributes=0.1, name=1.5, modifier=0.3, gender=4.0, binding=4.0)
 # Labelled speakers are certain, so their weight is not fitted.
 GRID = {
-    "attributes": (0.1, 0.2, 0.35, 0.5),
-    "gender": (1.5, 3.0, 6.0),
-    "heads": (0.0, 0.1, 0.2),
-    "given_name": (1.5, 3.0, 5.0),
-    "name": (0.0, 1.0, 2.0),
-    "guessed_speaker": (0.0, 1.0, 2.5),
-    "modifier": (0.0, 0.3, 0.7),
-    "nesting": (1.5, 3.0, 5.0),
-    "binding": (1.5, 3.0, 5.0),
+    "attributes": (0.05, 0.2, 0.4),
+    "gender": (2.0, 6.0),
+    "heads": (0.1,),
+    "given_name": (1.5, 5.0),
+    "name": (0.5, 3.0),
+    "guessed_speaker": (0.0, 2.5),
+    "modifier": (0.0, 0.7),
+    "nesting": (1.5, 5.0),
+    "binding": (2.0, 6.0),
 }
-SWEEPS = 16
+LEAST_GAIN = 0.001  # less is the sampler's own noise
+SWEEPS = 48
 
 
-def expected_b_cubed(entities: np.ndarray, gold: np.ndarray) -> np.ndarray:
-    """B³ counts over the samples, without singletons: [recall, gold size, precision, size]."""
-    sweeps, count = entities.shape
-    found = (entities + count * np.arange(sweeps)[:, None]).ravel()
-    gold = np.tile(gold, sweeps)
-    sizes, is_gold = np.bincount(found)[found], gold >= 0
-    _, cell, shared = np.unique(found * (count + 1) + gold, return_inverse=True, return_counts=True)
-    overlap = shared[cell] * is_gold * (sizes > 1)
-    gold_sizes = np.bincount(gold + 1)[gold + 1] / sweeps
-    return np.array(
-        [(overlap / gold_sizes).sum(), is_gold.sum(), (overlap / sizes).sum(), (sizes > 1).sum()]
-    )
+def chains_of(entities: np.ndarray) -> list[list[int]]:
+    chains = defaultdict(list)
+    for mention, entity in enumerate(entities.tolist()):
+        if entity >= 0:
+            chains[entity].append(mention)
+    return [chain for chain in chains.values() if len(chain) > 1]
 
 
-def fit_factors(problems: list) -> FactorWeights:
-    """One round of coordinate ascent on the samples' mean B³, which is smooth enough to climb."""
+def fit_factors(problems: list, link_bias: float) -> FactorWeights:
+    """One round of coordinate ascent on CoNLL F1, with mentions matched by head."""
 
+    @cache
     def score(weights: FactorWeights) -> float:
-        counts = sum(
-            expected_b_cubed(
-                link_samples(prior, entity_factors(table, weights), sweeps=SWEEPS, seed=0).entities,
-                gold,
-            )
-            for table, prior, gold in problems
-        )
-        return 2 / (counts[1] / counts[0] + counts[3] / counts[2])
+        counts = []
+        for table, prior, gold in problems:
+            samples = link_samples(prior, entity_factors(table, weights), sweeps=SWEEPS, seed=0)
+            first, *_ = decode(*samples.marginals, samples.factors, link_bias)
+            counts.append(count(chains_of(gold), chains_of(first), singletons=False))
+        return scores(counts)["conll"].f1
 
-    best = FactorWeights()
+    best = START
     for name, values in GRID.items():
-        best = max((replace(best, **{name: value}) for value in values), key=score)
+        rival = max((replace(best, **{name: value}) for value in values), key=score)
+        best = rival if score(rival) > score(best) + LEAST_GAIN else best
     return best
 
 
@@ -73,7 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("model", "twin", "held", "output"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--link-bias", type=float, default=1.0)
+    parser.add_argument("--link-bias", type=float, default=0.9)
     args = parser.parse_args()
     nlp = spacy.blank("en")
     twin = nlp.add_pipe("bayescoref", config={"model": str(args.twin)})
@@ -86,7 +86,7 @@ def main() -> None:
         for table, doc, key in zip(tables, docs, keys, strict=True)
         if len(table)
     ]
-    fitted = {"factors": asdict(fit_factors(problems)), "link_bias": args.link_bias}
+    fitted = {"factors": asdict(fit_factors(problems, args.link_bias)), "link_bias": args.link_bias}
     twin.resolver.archive.header |= fitted
 
     features, is_right = [], []
