@@ -106,7 +106,7 @@ class _Remote(Workers):
             yield oldest()
 
 
-def start_worker() -> None:
+def _start_worker() -> None:
     """Leave Ctrl-C to the parent process, and do not outlive it."""
 
     def exit_with_parent() -> None:
@@ -121,14 +121,14 @@ def start_worker() -> None:
 class _Processes(_Remote):
     def __init__(self, count: int) -> None:
         self.count = count
-        self._pool = ProcessPoolExecutor(count, initializer=start_worker)
+        self._pool = ProcessPoolExecutor(count, initializer=_start_worker)
 
     def _submit(self, function: Callable, item: Any) -> Future:
         try:
             return self._pool.submit(function, item)
         except BrokenExecutor:
             self._pool.shutdown()
-            self._pool = ProcessPoolExecutor(self.count, initializer=start_worker)
+            self._pool = ProcessPoolExecutor(self.count, initializer=_start_worker)
             return self._pool.submit(function, item)
 
     def _result(self, future: Future, function: Callable, item: Any) -> Any:
@@ -137,7 +137,7 @@ class _Processes(_Remote):
             return future.result()
         with suppress(BrokenExecutor):
             return self._submit(function, item).result()
-        with ProcessPoolExecutor(1, initializer=start_worker) as alone, suppress(BrokenExecutor):
+        with ProcessPoolExecutor(1, initializer=_start_worker) as alone, suppress(BrokenExecutor):
             return alone.submit(function, item).result()
         raise WorkerLostError()
 

@@ -4,11 +4,10 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -16,14 +15,17 @@ from typing import Any
 from ..cli.progress import progress_bar
 from ..errors import BayescorefError
 from ..files import replacing
+from ..workers import open_workers
 from . import indexes, layout
 from .importers import ReadOptions, file_tasks
 from .importers.batch import fault, in_batches
 from .importers.tables import record_tasks
 from .store import Store
-from .workers import run_tasks
 
 Source = str | os.PathLike | Store | Iterable[Mapping[str, Any]]
+
+# A small build ends before a pool would have started.
+_TASKS_BEFORE_POOL = 2
 
 _STAGING = """
 PRAGMA journal_mode = OFF;
@@ -96,11 +98,18 @@ def build_kb(
             f"{output} could not be written ({error}); check the rights and the free space "
             "there and in the temporary folder (SQLITE_TMPDIR)"
         ) from None
-    except BrokenExecutor:
-        raise BayescorefError(
-            "a worker process died; check the free memory, or build with one job"
-        ) from None
     return Store(output)
+
+
+def _call(task: Callable[[], Any]) -> Any:
+    return task()
+
+
+def _run_tasks(tasks: Iterator[Callable[[], Any]], jobs: int) -> Iterator[Any]:
+    yield from map(_call, islice(tasks, _TASKS_BEFORE_POOL))
+    if (task := next(tasks, None)) is not None:
+        with open_workers(jobs) as workers:
+            yield from workers.map(_call, chain([task], tasks))
 
 
 def _cores() -> int:
@@ -145,7 +154,7 @@ class _Builder:
                 else:
                     tasks = record_tasks(enumerate(source, 1), self.names[number])
                 found = 0
-                for batch in run_tasks(tasks, self.jobs):
+                for batch in _run_tasks(tasks, self.jobs):
                     found += len(batch.entities) + len(batch.redirects)
                     sql = f"INSERT INTO parts VALUES (?, ?, ?, {number}, '{batch.format}')"
                     db.executemany(sql, batch.entities)
@@ -163,7 +172,7 @@ class _Builder:
         batches = in_batches(enumerate(self._entities(db)), lambda item: sum(map(len, item[1])))
         tasks = (partial(indexes.compile_entities, batch) for batch in batches)
         with self.bar(desc="indexing", total=parts, unit=" entities") as bar:
-            for compiled in run_tasks(tasks, self.jobs):
+            for compiled in _run_tasks(tasks, self.jobs):
                 compiled.insert(db)
                 frequencies.add(compiled)
                 totals.update(compiled.totals)
