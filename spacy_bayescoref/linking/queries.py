@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .names import CAPITALISED, LOWER, UPPER, stems_key
+from .names import CAPITALISED, LOWER, UPPER, fold, stems_key
 from .tokens import (
     CAPITAL,
     CASELESS,
@@ -30,6 +30,7 @@ _MOST_TOKENS = 20
 _MOST_STEMS = 7
 
 _PLURAL = re.compile(r"(?<=[^aeiou])ies$|(?<=ch|sh|ss)es$|(?<=[^s])s$")
+_POSSESSIVE = re.compile(r"['’]s$")
 _OF_PEOPLE = ("language", "people")
 
 
@@ -71,6 +72,10 @@ def read_name(tokens: Tokens, whole_start: int, whole_end: int) -> tuple[Name, t
     first, last = start, end
     if end - start > 1:
         first, last = _add_cuts(tokens, max(start, head - _MOST_TOKENS), head, end, queries)
+    elif " " in tokens.words[start]:  # `merge_entities` makes one token of "the White House's"
+        opening, *rest = parts = _POSSESSIVE.sub("", tokens.words[start]).split() or [""]
+        name = rest if rest and fold(opening) in word_set("determiners") else parts
+        queries.setdefault(fold("".join(name)), (NOTHING, len(name)))
     case = _case(tokens, head)
     for key, (cut, size) in list(queries.items()):
         if cut in (NOTHING, PLAIN * CUTS) and key.endswith("s"):

@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..annotations import register_extensions
+from ..annotations.groups import given_spans
 from ..annotations.links import Judgement, write_links
 from ..annotations.storage import MENTIONS_KEY, _is_fresh, write_chains
 from ..errors import BayescorefError
@@ -143,12 +144,7 @@ class Linker(Pipe):
 
     def _given(self, doc: Doc) -> list[tuple[int, int]] | None:
         key = self.mentions_key
-        if key is not None and key not in doc.spans:
-            raise BayescorefError(
-                f"mentions_key is {key!r}, but the Doc has no doc.spans[{key!r}]; set it before "
-                f"{self.name} runs (an empty list will do), or leave mentions_key out"
-            )
-        return None if key is None else given_bounds(doc.spans[key])
+        return None if key is None else given_bounds(given_spans(doc, key, self.name))
 
     def _predict(self, doc: Doc, coref: CorefComponent | None) -> Prediction:
         given = self._given(doc)

@@ -182,9 +182,9 @@ def test_links_survive_storage_and_batching(joint):
 def test_tokens_may_be_merged_between_the_two_components(make_linker):
     nlp = make_linker()
     nlp.add_pipe("merge_entities", before="bayescoref_linker")
-    assert {"Barack Obama": "Barack_Obama", "He": "Barack_Obama"}.items() <= links(
-        nlp(BILL)
-    ).items()
+    found = links(nlp(BILL))
+    assert found["Barack Obama"] == found["He"] == "Barack_Obama"
+    assert found["the Serve America Act"] == "Edward_M._Kennedy_Serve_America_Act"
 
 
 def test_workers_and_pickles(joint):
