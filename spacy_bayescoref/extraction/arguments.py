@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, Token
 from ..annotations.groups import spans_in
 from ..annotations.index import mention_index
 from ..annotations.links import LINKS_KEY
-from ..annotations.rewriting import DEFAULT_MIN_PROB, resolve_text
+from ..annotations.rewriting import resolve_text
 from ..annotations.storage import Stored
 from ..lang.en.lexicon import PRONOUNS, WORD_CLASSES
 from ..lang.en.phrases import conjuncts, core, is_name, is_pronoun
@@ -19,6 +19,8 @@ _WORD = re.compile(r"\w+")
 _NOT_OF_A_NAME = {"the", "s"} | WORD_CLASSES["title"] | WORD_CLASSES["name_suffix"]
 # Below this, a noun phrase stands for itself.
 _DOUBTFUL = 0.4
+# From this, a pronoun inside an argument is spelled out. The triple's `prob` carries the doubt.
+_LIKELY = 0.5
 # A name that shares no word with its chain's gives way only to a link as sure as this.
 _SURE = 0.85
 _NOT_NAMES = {"DATE", "TIME", "MONEY", "PERCENT", "QUANTITY", "CARDINAL", "ORDINAL"}
@@ -74,7 +76,7 @@ class Entities:
     def rewritten(self, phrase: Span) -> str:
         key = phrase.start, phrase.end
         if key not in self._rewritten:
-            self._rewritten[key] = " ".join(resolve_text(phrase).split())
+            self._rewritten[key] = " ".join(resolve_text(phrase, min_prob=_LIKELY).split())
         return self._rewritten[key]
 
     def is_resolved(self, token: int) -> bool:
@@ -99,7 +101,7 @@ class Entities:
             start: stored.note.prob
             for (start, end), (chain, stored) in self.index.by_bounds.items()
             if end - start == 1
-            and stored.note.prob >= DEFAULT_MIN_PROB
+            and stored.note.prob >= _LIKELY
             and self.doc[start].lower_ in _THIRD_PERSON
             and not self.referent(chain).is_pronoun
         }
