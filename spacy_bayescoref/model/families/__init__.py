@@ -9,7 +9,6 @@ from ..archive import SHIPPED, Archive, damaged
 from ..resolver import Resolver
 
 MODEL_FILE = "model.npz"
-_NOT_MODELS = {"lexicon", "linker", "nominal"}  # other archives in the weights folder
 
 
 class ModelNotFoundError(BayescorefError):
@@ -17,7 +16,7 @@ class ModelNotFoundError(BayescorefError):
 
 
 def shipped_models(lang: str) -> list[str]:
-    return sorted({path.stem for path in (SHIPPED / lang).glob("*.npz")} - _NOT_MODELS | {"rules"})
+    return sorted({path.stem for path in (SHIPPED / lang).glob("*.npz")} - {"lexicon"} | {"rules"})
 
 
 def load_model(name: str, lang: str) -> Resolver:
