@@ -1,6 +1,5 @@
 """A graph as JSONL, CSV, RDF or GraphML. Each holds all of it."""
 
-import csv
 import io
 import json
 import os
@@ -11,7 +10,7 @@ from typing import Any
 
 from ..errors import BayescorefError
 from ..files import replacing
-from ..formats.spreadsheet import as_text
+from ..formats.writers import csv_lines
 from .extras import library
 from .formats import DEFAULT_BASE, FORMATS, RDF_SYNTAXES, VERSION, format_of
 from .graph import Evidence, Graph, Node, Supported
@@ -101,14 +100,8 @@ def _cells(node: Node | None) -> list[Any]:
 
 
 def _row(cells: list[Any]) -> str:
-    file = io.StringIO()
-    csv.writer(file).writerow(_guarded(c) if isinstance(c, str) else c for c in cells)
-    return file.getvalue()
-
-
-def _guarded(cell: str) -> str:
     """A cell that starts with an apostrophe gets one more, so that the guard can be taken off."""
-    return f"'{cell}" if cell.startswith("'") else as_text(cell)
+    return csv_lines([[f"'{c}" if isinstance(c, str) and c.startswith("'") else c for c in cells]])
 
 
 def as_networkx(graph: Graph) -> Any:
