@@ -1,4 +1,4 @@
-"""Measure the Chinese model: its scores, what EM and each of its terms add, and its cost.
+"""Measure the Chinese model: its scores, and what EM and each of its terms add.
 
     python benchmarks/chinese.py DATA PARSED.spacy [PART ...]
 
@@ -9,11 +9,9 @@ import argparse
 import gzip
 import json
 import random
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +30,7 @@ from spacy_bayescoref.model.table import MentionTable
 from spacy_bayescoref.scoring import Evaluation
 from spacy_bayescoref.scoring.nominal import chain_links, count_nominals, nominal_scores
 
-PARTS = ("growth", "terms", "mmc", "probabilities", "abbreviations", "speed")
+PARTS = ("growth", "terms", "mmc", "probabilities", "abbreviations")
 
 
 class Benchmark:
@@ -127,25 +125,6 @@ class Benchmark:
         ]
         print(f"abbreviations that the character rule allows: {sum(found)} of {len(found)}")
 
-    def speed(self) -> None:
-        def texts(name: str, count: int) -> list[str]:
-            return [json.loads(line)["text"] for line in islice(self.lines(name), count)]
-
-        news = texts("ntrex/news_cn.jsonl", 100)
-        self.coref(self.nlp("他們說這間書店很好。"))  # loads the lexicon
-        for title, batch in {
-            "Simplified news": news[:50],
-            "Traditional passages": texts("drcd/passages.jsonl", 70),
-            "one long document": ["\n".join(news[50:])],
-            "single sentences": "\n".join(texts("xquad/passages.jsonl", 60)).split("。"),
-        }.items():
-            start = time.process_time()
-            docs = list(self.nlp.pipe(batch))
-            parsed = time.process_time()
-            list(self.coref.pipe(docs))
-            ratio = (time.process_time() - parsed) / (parsed - start)
-            print(f"{title}: {sum(map(len, docs)):,} tokens, {ratio:.3f} of zh_core_web_sm")
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -156,8 +135,7 @@ def main() -> None:
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     benchmark = Benchmark(args.data / "zh", args.parsed)
-    # Speed comes first, before the other parts have filled the caches of words.
-    for part in args.parts or (PARTS[-1], *PARTS[:-1]):
+    for part in args.parts or PARTS:
         getattr(benchmark, part)()
 
 

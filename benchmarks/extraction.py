@@ -2,29 +2,24 @@
 
     python benchmarks/extraction.py carb DATA
     python benchmarks/extraction.py news wikinews.jsonl [--sample 100]
-    python benchmarks/extraction.py speed wikinews.jsonl
 
 DATA holds openie/carb/dev.jsonl.gz. training/prepare_texts.py writes wikinews.jsonl.
 """
 
 import argparse
 import random
-import time
 from itertools import islice
 from pathlib import Path
 
 import spacy
 import srsly
 from spacy.language import Language
-from spacy.tokens import Doc
 
-from spacy_bayescoref import build_graph
 from spacy_bayescoref.extraction.formats import DEFAULT_MIN_PROB
 from spacy_bayescoref.extraction.scoring import Extraction, as_extraction, carb_scores
 
 # The rules were written on the articles before these.
 ARTICLES = 300, 350
-TEMPLATES = Path(__file__).parents[1] / "examples" / "extraction" / "frames.yml"
 OURS = ["bayescoref", "bayescoref_triples"]
 
 
@@ -73,35 +68,8 @@ def news(nlp: Language, args: argparse.Namespace) -> None:
         print("   ", *sentence.text.split())
 
 
-def speed(nlp: Language, args: argparse.Namespace) -> None:
-    def seconds(work, *inputs):  # type: ignore[no-untyped-def]
-        start = time.process_time()
-        result = work(*inputs)
-        return time.process_time() - start, result
-
-    def read(doc: Doc) -> list:
-        return [(t.subject.name, t.relation, t.object and t.object.name) for t in doc._.triples]
-
-    framing = nlp.create_pipe("bayescoref_triples", config={"templates": str(TEMPLATES)})
-    texts = articles(args.path)
-    read(framing(nlp(texts[0])))
-    base, docs = seconds(lambda: list(nlp.pipe(texts, disable=OURS)))
-    print(f"en_core_web_sm: {1e6 * base / sum(map(len, docs)):.0f} us a token")
-    joined = [Doc.from_docs(docs)]
-    for title, inputs in [(f"{len(docs)} articles", docs), ("as one document", joined)]:
-        inputs = list(map(nlp.get_pipe("bayescoref"), inputs))
-        steps = {
-            "component": lambda docs: list(map(nlp.get_pipe("bayescoref_triples"), docs)),
-            "reading every name": lambda docs: list(map(read, docs)),
-            "component with two templates": lambda docs: list(map(framing, docs)),
-            "build_graph": build_graph,
-        }
-        for step, work in steps.items():
-            print(f"{title}, {step}: {seconds(work, inputs)[0] / base:.3f}x")
-
-
 def main() -> None:
-    measures = {"carb": carb, "news": news, "speed": speed}
+    measures = {"carb": carb, "news": news}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("path", type=Path)
