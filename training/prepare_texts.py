@@ -71,7 +71,7 @@ def main() -> None:
     args = parser.parse_args()
     folder = args.data / "en" / "unlabelled"
     if not folder.is_dir():
-        parser.error(f"{args.data} has no en/unlabelled; project.yml lists the texts to put there")
+        parser.error(f"{args.data} has no en/unlabelled; docs/data.md lists the texts to put there")
     nlp = spacy.load(args.pipeline)
     for read in (wikinews, onestopenglish, novels):
         name = read.__name__
