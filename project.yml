@@ -44,8 +44,10 @@ workflows:
     - train-default
   evaluate:
     - prepare-corpora
+    - prepare-texts
     - evaluate-english
     - evaluate-adaptation
+    - evaluate-extraction
     - prepare-chinese
     - evaluate-chinese
   paper:
@@ -61,6 +63,7 @@ workflows:
     - evaluate-linker
   benchmark:
     - prepare-texts
+    - build-benchmark-kb
     - benchmark-speed
 
 commands:
@@ -160,10 +163,17 @@ commands:
     script:
       - python benchmarks/adaptation.py ${vars.data} work/domains
 
+  - name: evaluate-extraction
+    help: Score the triples on CaRB, and count what coreference adds to them
+    script:
+      - python benchmarks/extraction.py carb ${vars.data}
+      - python benchmarks/extraction.py news work/texts/wikinews.jsonl
+
   - name: benchmark-speed
     help: Time every component and model against the parse
     script:
       - python benchmarks/speed.py work/texts
+      - python benchmarks/component_speed.py ${vars.data} work/texts work/wiki.kb
 
   - name: demo-linking
     help: Link a text to the example knowledge base
