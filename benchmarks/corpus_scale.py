@@ -75,7 +75,7 @@ def novel(args: argparse.Namespace) -> None:
         print(f"peak memory: {gigabytes(usage):.2f} GB")
         found = json.loads(chains.read_bytes())["chains"]
     counts = [Counter(" ".join(m["text"].split()) for m in chain["mentions"]) for chain in found]
-    totals = sum(counts, Counter())
+    totals = Counter(text for chain in counts for text in chain.elements())
     is_name = lambda text: text.istitle() and totals[text.lower()] < totals[text] / 20  # noqa: E731
     names = [text for text, _ in totals.most_common() if is_name(text) and len(text) > 1]
     for name in names[:30]:

@@ -33,6 +33,10 @@ class WorkerLostError(BayescorefError):
         super().__init__("every worker that tried it died; give the workers more memory")
 
 
+class SchedulerLostError(BayescorefError):
+    """The run was sound, and can be taken up again."""
+
+
 class Workers:
     """Runs tasks in this process. `open_workers` gives the other kinds."""
 
@@ -183,7 +187,7 @@ class _Cluster(_Remote):
         except Exception as error:
             if self._client.status == "running" and not isinstance(error, CancelledError):
                 raise
-            raise BayescorefError(
+            raise SchedulerLostError(
                 f"lost the Dask scheduler at {self._address}; start it, and run the command again"
             ) from None
 

@@ -50,6 +50,12 @@ def add_input_options(parser: argparse.ArgumentParser, *, gold: bool = False) ->
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
 
 
+def add_reparse_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--reparse", action="store_true", help="parse a DocBin's texts again, from the raw text"
+    )
+
+
 def _language_of(text: str) -> str | None:
     """Chinese or English, where the script of the opening leaves no doubt."""
     han, words = (len(re.findall(unit, text[:5000])) for unit in ("[\u4e00-\u9fff]", "[A-Za-z]+"))

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..errors import BayescorefError
+from ..workers import SchedulerLostError
 
 _APPLICATION = 0x62636F72  # "bcor"
 _VERSION = 1
@@ -85,6 +86,8 @@ def progress_database(path: Path) -> Iterator[sqlite3.Connection]:
             try:
                 yield database
                 is_needed = False
+            except SchedulerLostError:
+                raise
             except BayescorefError:
                 is_needed = was_there or time.monotonic() > start + _LITTLE_WORK_SECONDS
                 raise

@@ -154,6 +154,8 @@ class People:
         genders = {"": (0, 1, 2), "mr": (0, 1), "mrs": (0, 2), "miss": (0, 2)}.get(standing, ())
         if self._gender(name) not in genders or standing == "mrs" and self._alone[surname, "miss"]:
             return False
+        if standing in ("mrs", "miss") and not self._gender(name) and self._alone[surname, "mr"]:
+            return False  # of a Mr. and a Mrs., only one can bear a name of unknown gender
         if standing == "mr" and name in self._titled.get(("sir", given), ()):
             return False  # a knight is no Mr.
         # Who goes by a first name, in a house that has a Mr. and a Mrs., is seldom either.

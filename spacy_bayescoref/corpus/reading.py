@@ -89,7 +89,8 @@ class Reading:
         return np.unique(components(len(rows), left, right), return_inverse=True)[1]
 
     def summary(self) -> Summary:
-        text = blake2b(self.doc.text.encode(errors="replace"), digest_size=16).hexdigest()
+        spaced = " ".join(self.doc.text.split())  # line ends must not change an id
+        text = blake2b(spaced.encode(errors="replace"), digest_size=16).hexdigest()
         firsts = np.unique(self.unit_of, return_index=True)[1].tolist()
         items = np.zeros(self.count, ITEM)
         items["id"] = [get_string_id(f"{text} {self.mentions[m][:2]}") for m in firsts]

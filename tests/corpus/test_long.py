@@ -43,10 +43,11 @@ def book(nlp, parser):
         "Mr. Darrow wrote to Mrs. Darrow. She answered him. Georgiana Darrow played, and "
         "Georgiana smiled. Darrow thanked Sir James Chetwood. Sir James bowed to Aunt Darrow. "
         "Colonel Harcourt said that he would ride with Sir Godwin Darrow. Poor Georgiana wept. "
+        "Tertius Lydney left. Mr. Lydney met Mrs. Lydney. "
     )
     texts = "Edith Marlowe sailed for India. ", scene, FILLER, "Years later Marlowe came home."
     opening, *middle, end = parser.pipe(texts)
-    return nlp.get_pipe("bayescoref")(Doc.from_docs([opening, *middle * 200, end]))
+    return nlp.get_pipe("bayescoref")(Doc.from_docs([opening, *middle * 170, end]))
 
 
 def chains_of(book, name):
@@ -68,6 +69,8 @@ def test_each_character_has_one_chain_and_no_two_share_it(book):
         ["Sir James Chetwood", "Sir James"],
         ["Colonel Harcourt"],
         ["Sir Godwin Darrow"],
+        ["Tertius Lydney", "Mr. Lydney"],
+        ["Mrs. Lydney"],
     ]
     for names in cast:
         [chain] = set.union(*(chains_of(book, name) for name in names))

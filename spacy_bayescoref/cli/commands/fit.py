@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from ...formats import Document
 from ...formats.parcels import pack, unpack
 from .. import report
-from ..inputs import Inputs, add_input_options
+from ..inputs import Inputs, add_input_options, add_reparse_option
 from ..jobs import Task, add_job_options, key_of, open_journal, open_runner, parsed
 from ..journal import Journal
 from ..outputs import Output
@@ -39,9 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "pronoun or salience, to fit it anew (default: the pipeline's, or default)",
     )
     add_pipeline_options(parser)
-    parser.add_argument(
-        "--reparse", action="store_true", help="parse a DocBin's texts again, from the raw text"
-    )
+    add_reparse_option(parser)
     add_job_options(parser)
 
 

@@ -15,7 +15,7 @@ import sys
 
 from ...errors import BayescorefError
 from ...formats.writers import WRITERS, Rendering, WriteOptions
-from ..inputs import Inputs, add_input_options
+from ..inputs import Inputs, add_input_options, add_reparse_option
 from ..jobs import add_job_options, map_documents
 from ..outputs import Output, add_format_options
 from ..pipelines import add_model_options, add_pipeline_options
@@ -32,9 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_format_options(parser, "by the suffix of --output, or text")
     add_pipeline_options(parser)
     add_model_options(parser)
-    parser.add_argument(
-        "--reparse", action="store_true", help="parse a DocBin's texts again, from the raw text"
-    )
+    add_reparse_option(parser)
     add_job_options(parser)
 
 
