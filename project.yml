@@ -61,6 +61,11 @@ workflows:
     - build-benchmark-kb
     - fit-linker
     - evaluate-linker
+  collections:
+    - prepare-corpora
+    - prepare-texts
+    - evaluate-collections
+    - benchmark-scale
   benchmark:
     - prepare-texts
     - build-benchmark-kb
@@ -229,3 +234,16 @@ commands:
       - bayescoref evaluate ${vars.data}/zh/model_labelled/dev.jsonl.gz --match last
       - bayescoref evaluate ${vars.data}/zh/model_labelled/dev.jsonl.gz --match exact
       - python benchmarks/chinese.py ${vars.data} work/zh.spacy
+
+  - name: evaluate-collections
+    help: Score the entities across documents on ECB+ and MEANTIME
+    script:
+      - python benchmarks/corpus_accuracy.py ${vars.data} work/corpus/dev/ontogum.spacy
+
+  - name: benchmark-scale
+    help: Time long documents, the corpus step and workers. Needs the extra `dask` and idle cores
+    script:
+      - python benchmarks/corpus_scale.py long-doc work/texts
+      - python benchmarks/corpus_scale.py novel ${vars.data}
+      - python benchmarks/corpus_scale.py corpus-step work/texts
+      - python benchmarks/corpus_scale.py workers work/texts
