@@ -10,11 +10,16 @@ from libc.string cimport memset
 from entity cimport Entity, Factors, add, belief, close_factors, log_merge_gain, open_factors
 from keys cimport zeroed
 from link_move cimport MOST_KEYS, check_options
-from mention cimport STATES
+from mention cimport PRONOUN, STATES, Mention
 
 # The votes already weigh F. It counts again only past this loss, where it is a veto: marginals
 # taken one mention at a time could otherwise add up to a chain that no sample holds.
 cdef double TOLERATED_LOSS = 2.0
+cdef double CENTRAL = 0.88  # of the company that the best-joined candidate has
+
+cdef enum:
+    LONG_CHAIN = 5
+    CENTRAL_SWEEPS = 100
 
 
 def first_mentions(const int32_t[:, ::1] antecedents not None):
@@ -31,29 +36,71 @@ def first_mentions(const int32_t[:, ::1] antecedents not None):
 
 
 def main_mentions(
-    const int32_t[::1] first not None, const int32_t[:] prominence not None,
+    const int32_t[::1] first not None, const Mention[::1] rows not None,
     const int32_t[:, ::1] sampled not None,
 ):
-    """For each mention: the earliest of the most prominent in its entity, and the share of the
-    sampled entities that hold the two together."""
+    """For each mention: the one that stands for its entity, and the share of the sampled entities
+    that hold the two together.
+
+    It is the earliest of the most prominent, and a pronoun only if all are. In a long chain it must
+    also be central: one name that slipped in should not give its name to all the rest.
+    """
     cdef Py_ssize_t s, i, count = first.shape[0]
-    if prominence.shape[0] != count or sampled.shape[1] != count:
-        raise ValueError("Each mention needs a prominence, and an entity in each sample.")
+    if rows.shape[0] != count or sampled.shape[1] != count:
+        raise ValueError("Each mention needs a row, and an entity in each sample.")
     result = np.empty(count, np.int32), np.zeros(count, np.float32)
     cdef int32_t[::1] main = result[0]
     cdef float[::1] shares = result[1]
-    for i in range(count):
-        if not 0 <= first[i] <= i:
-            raise ValueError(f"The entity of mention {i} starts after it.")
-        main[i] = i
-        if prominence[i] > prominence[main[first[i]]]:
-            main[first[i]] = i
-    for i in range(count):
-        main[i] = main[first[i]]
+    cdef int32_t[:, ::1] scratch = np.zeros((3, count), np.int32)
+    cdef int32_t* following = &scratch[0, 0]  # in its entity; 0 after the last
+    for i in range(count - 1, -1, -1):
+        if not 0 <= first[i] <= i or first[first[i]] != first[i]:
+            raise ValueError(f"The entity of mention {i} does not start at or before it.")
         for s in range(sampled.shape[0]):
-            shares[i] += sampled[s, i] == sampled[s, main[i]]
-        shares[i] /= sampled.shape[0]
+            if not 0 <= sampled[s, i] < count:
+                raise ValueError(f"A sampled entity of mention {i} does not exist.")
+        if first[i] != i:
+            following[i], following[first[i]] = following[first[i]], i
+    with nogil:
+        for i in range(count):
+            if first[i] == i:
+                main[i] = choose_main(i, following, &rows[0], sampled, &scratch[1, 0], &scratch[2, 0])
+            main[i] = main[first[i]]
+            for s in range(sampled.shape[0]):
+                shares[i] += sampled[s, i] == sampled[s, main[i]]
+            shares[i] /= sampled.shape[0]
     return result
+
+
+cdef int32_t choose_main(
+    int32_t first, const int32_t* following, const Mention* rows, const int32_t[:, ::1] sampled,
+    int32_t* tally, int32_t* company,
+) noexcept nogil:
+    """`company` counts, over the samples, the chain's other mentions that a mention is with."""
+    cdef int32_t i = first, best = -1, size = 0, most = 0
+    cdef bint has_phrase = False
+    cdef Py_ssize_t s
+    cdef int step
+    while size == 0 or i:
+        size, has_phrase, i = size + 1, has_phrase or rows[i].kind != PRONOUN, following[i]
+    for s in range(min(sampled.shape[0], <int>CENTRAL_SWEEPS) if size >= LONG_CHAIN else 0):
+        i = first
+        for step in range(3 * size):  # count, read, then clear
+            if step < size:
+                tally[sampled[s, i]] += 1
+            elif step < 2 * size:
+                company[i] += tally[sampled[s, i]] - 1
+            else:
+                tally[sampled[s, i]] = 0
+            i = following[i] or first
+    i = first
+    for step in range(2 * size):  # find the most central, then choose
+        if rows[i].kind != PRONOUN or not has_phrase:
+            most = max(most, company[i])
+            if step >= size and company[i] >= CENTRAL * most:
+                best = i if best < 0 or rows[i].prominence > rows[best].prominence else best
+        i = following[i] or first
+    return best
 
 
 def decode(

@@ -14,8 +14,9 @@ cdef enum:
     MALE, FEMALE  # states
     MALE_THING = 14
     FEMALE_THING
-    CALIBRATION_FEATURES = 17
-    LONG_TEXT = 200  # mentions
+    CALIBRATION_FEATURES = 20
+    SHORT_TEXT = 15  # mentions
+    LONG_TEXT = 120
 
 cdef int GIVEN_NAME = Channel.GIVEN_NAME, NAME = Channel.NAME, SPEAKER = Channel.SPEAKER
 cdef int GUESSED_SPEAKER = Channel.GUESSED_SPEAKER, MODIFIER = Channel.MODIFIER
@@ -52,7 +53,10 @@ def table_evidence(const Mention[::1] rows not None, const float[:, ::1] beliefs
 
 
 def calibration_features(table, clustering):
-    """[mention, feature]: what tells how far a mention's share of the samples can be trusted."""
+    """[mention, feature]: what tells how far a mention's share of the samples can be trusted.
+
+    Short texts leave less to confuse, so each feature stands twice: for long texts and for short.
+    """
     cdef const Mention[::1] rows = table.rows
     cdef const float[:, ::1] beliefs = table.beliefs
     cdef const int32_t[::1] main = clustering.main
@@ -68,9 +72,12 @@ def calibration_features(table, clustering):
         if not 0 <= main[m] < count or rows[m].kind >= KINDS:
             raise ValueError(f"Mention {m} has an unknown kind or main mention.")
         sizes[main[m]] += 1
-    features = np.zeros((count, CALIBRATION_FEATURES), np.float32)
+    features = np.zeros((count, 2 * CALIBRATION_FEATURES), np.float32)
     cdef float[:, ::1] f = features
     cdef const Mention* row
+    cdef int k
+    cdef float length = logf(min(max(count, <int>SHORT_TEXT), <int>LONG_TEXT) / <float>SHORT_TEXT)
+    length /= logf(<float>LONG_TEXT / SHORT_TEXT)
     for m in range(count):
         row = &rows[m]
         f[m, row.kind], f[m, 3 + row.kind], f[m, 6 + rows[main[m]].kind] = 1, logit(shares[m]), 1
@@ -79,9 +86,13 @@ def calibration_features(table, clustering):
         f[m, 11] = logf(1 + abs(<float>row.sentence - rows[main[m]].sentence))
         f[m, 12] = logf(sizes[main[m]])
         f[m, 13] = row.person < 3
-        f[m, 14] = logf(min(count, <int>LONG_TEXT))  # short texts leave less to confuse
+        f[m, 14] = f[m, 13] * logit(shares[m])
         f[m, 15] = row.indefinite
-        f[m, 16] = (row.kind == PRONOUN) * (beliefs[m, <int>MALE] + beliefs[m, <int>FEMALE])
+        f[m, 16] = (row.kind == PRONOUN) * (beliefs[m, <int>MALE] + beliefs[m, <int>FEMALE]) * (row.person == 3)
+        f[m, 17], f[m, 18], f[m, 19] = f[m, 16] * logit(shares[m]), f[m, 16] * f[m, 11], f[m, 16] * f[m, 12]
+        for k in range(CALIBRATION_FEATURES):
+            f[m, CALIBRATION_FEATURES + k] = f[m, k] * (1 - length)
+            f[m, k] *= length
     return features
 
 

@@ -84,7 +84,7 @@ def main() -> None:
     problems = [
         (table, twin.resolver.link_prior(table), gold_entities(table, doc, key.chains)[0])
         for table, doc, key in zip(tables, docs, keys, strict=True)
-        if len(table)
+        if len(table) and key.coverage == "complete"
     ]
     fitted = {"factors": asdict(fit_factors(problems, args.link_bias)), "link_bias": args.link_bias}
     twin.resolver.archive.header |= fitted
@@ -96,6 +96,8 @@ def main() -> None:
         described = calibration_features(table, clustering)
         by_bounds = dict(zip(map(tuple, clustering.bounds.tolist()), described, strict=True))
         for judged in judge_mentions(key, doc):
+            if not judged.is_annotated and key.coverage != "complete":
+                continue
             features.append(by_bounds[judged.mention.start, judged.mention.end])
             is_right.append(judged.is_right)
     fitted["calibration"] = fit_calibration(np.array(features), np.array(is_right))

@@ -7,5 +7,5 @@ def decode(
     candidates: np.ndarray, votes: np.ndarray, factors: Factors, link_bias: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
 def main_mentions(
-    first: np.ndarray, prominence: np.ndarray, sampled: np.ndarray
+    first: np.ndarray, rows: np.ndarray, sampled: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]: ...

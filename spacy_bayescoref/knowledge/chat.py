@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
+from ..annotations.groups import spans_in
 from ..annotations.rewriting import DEFAULT_MIN_PROB, resolve_text
 from ..annotations.storage import SPEAKERS_KEY
 from ..errors import BayescorefError
@@ -48,7 +49,7 @@ def rewrite_last_turn(
     text = _turn(messages[-1], len(messages))[1]
     if not text.strip():
         return text
-    last: Span = doc.spans[SPEAKERS_KEY][-1]
+    last = spans_in(doc, SPEAKERS_KEY)[-1]
     resolved = resolve_text(last, nominals=nominals, min_prob=min_prob)
     return text.replace(text.strip(), resolved, 1)
 

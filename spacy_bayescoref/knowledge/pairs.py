@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..annotations.groups import spans_in
 from ..errors import BayescorefError
 from ..model.resolver import Constraints
 
@@ -20,7 +21,7 @@ def constrain(
     """Settle these pairs for any later run of `bayescoref` on the `Doc`, which is returned."""
     groups = {}
     for key, pairs in ((SAME_KEY, same), (DIFFERENT_KEY, different)):
-        groups[key] = list(doc.spans.get(key, ()))
+        groups[key] = spans_in(doc, key)
         for pair in pairs:
             spans = list(pair) if isinstance(pair, tuple | list) else []
             if len(spans) != 2 or not all(
@@ -36,7 +37,7 @@ def constrain(
 
 
 def stored_pairs(doc: Doc, key: str) -> list[tuple[Span, Span]]:
-    spans = list(doc.spans.get(key, ()))
+    spans = spans_in(doc, key)
     if len(spans) % 2:
         raise BayescorefError(f"doc.spans[{key!r}] holds half a pair. Set it with constrain().")
     return list(zip(spans[::2], spans[1::2], strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..annotations.groups import spans_in
 from ..corpus.cast import LONG_DOCUMENT, Cast
 from ..errors import BayescorefError
 from ..model.resolver import Constraints
@@ -17,9 +18,7 @@ _RIVAL_NAMES = 200  # an entry is kept apart from this many that came before it
 
 
 def paired_spans(doc: Doc) -> list[Span]:
-    return [
-        span for key in (SAME_KEY, DIFFERENT_KEY) if key in doc.spans for span in doc.spans[key]
-    ]
+    return [span for key in (SAME_KEY, DIFFERENT_KEY) for span in spans_in(doc, key)]
 
 
 def locate(table: MentionTable, spans: Iterable[Span]) -> list[int | None]:

@@ -7,6 +7,7 @@ import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
+from ..annotations.groups import spans_in
 from ..annotations.storage import SPEAKERS_KEY
 from ..core.hashing import sequence_key
 from ..errors import BayescorefError
@@ -38,7 +39,7 @@ def unknown_voice(position: int) -> int:
 def given_turns(doc: Doc) -> list[Turn]:
     """The spans of `doc.spans["speakers"]`, each labelled with its speaker."""
     turns = []
-    for span in sorted(doc.spans.get(SPEAKERS_KEY, ()), key=lambda span: span.start):
+    for span in sorted(spans_in(doc, SPEAKERS_KEY), key=lambda span: span.start):
         if not span.label_.strip():
             raise BayescorefError(
                 f"The span at token {span.start} in doc.spans[{SPEAKERS_KEY!r}] has no label. "

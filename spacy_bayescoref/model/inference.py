@@ -74,5 +74,5 @@ def cluster(
 ) -> Clustering:
     """Decode the samples. The probabilities are shares of samples, not yet calibrated."""
     first, support, beliefs = decode(*samples.marginals, samples.factors, link_bias)
-    main, shares = main_mentions(first, table.rows["prominence"], samples.entities)
+    main, shares = main_mentions(first, table.rows, samples.entities)
     return Clustering(bounds, first, main, support, beliefs, shares)

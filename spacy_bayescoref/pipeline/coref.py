@@ -14,6 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from ..annotations import register_extensions
+from ..annotations.groups import given_spans
 from ..annotations.storage import write_chains
 from ..corpus.cast import Cast
 from ..errors import BayescorefError
@@ -101,12 +102,8 @@ class CorefComponent(TrainablePipe):
         require_parse(doc)
         key, relatives = self.settings.mentions_key, self.settings.scheme == "ace"
         if key is not None:
-            if key not in doc.spans:
-                raise BayescorefError(
-                    f"mentions_key is {key!r}, but the Doc has no doc.spans[{key!r}]. Set it "
-                    "before bayescoref runs (an empty list will do), or leave mentions_key out."
-                )
-            return self.pack.mention_table(doc, doc.spans[key], relatives=relatives)
+            given = given_spans(doc, key, self.name)
+            return self.pack.mention_table(doc, given, relatives=relatives)
         table = self.pack.mention_table(doc, relatives=relatives)
         # What the user has named is a mention, even where the parse does not show one.
         wanted = paired_spans(doc) + [found.span for found in self.gazetteer.find(doc)]

@@ -104,3 +104,17 @@ def test_a_faulty_message_is_named(nlp, parser):
         resolve_messages([CHAT[0], {"text": "Hello"}], nlp)
     with pytest.raises(BayescorefError, match="add_pipe"):
         resolve_messages(CHAT, parser)
+
+
+def test_given_spans_outlive_a_component_that_merges_tokens(make_nlp):
+    nlp, given = make_nlp(), make_nlp(mentions_key="mine")
+    for pipeline in (nlp, given):
+        pipeline.add_pipe("merge_entities", before="bayescoref")
+    text = "Anna Marie Berg met Maria Lee Stone. She smiled."
+    doc = nlp.make_doc(text)
+    constrain(doc, same=[(doc[8:9], doc[4:7])], different=[(doc[:3], doc[4:7])])
+    assert texts(nlp(doc)) == [["Maria Lee Stone", "She"]]
+    doc = nlp.make_doc(text)
+    doc.spans["mine"] = [doc[:3], doc[8:9]]
+    assert [m.text for m in given(doc).spans["coref_mentions"]] == ["Anna Marie Berg", "She"]
+    assert rewrite_last_turn(CHAT, nlp) == " Where did Marie Curie study?\n"

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from spacy.strings import get_string_id
 
 from ...core.hashing import KeyIndex
 from ...model.archive import SHIPPED, Archive
@@ -23,10 +22,6 @@ class Case(IntEnum):
 class Pronoun(NamedTuple):
     paradigm: str
     case: Case
-
-
-def index_of(words: list[str]) -> KeyIndex:
-    return KeyIndex(np.array([get_string_id(word) for word in words], np.uint64))
 
 
 def _read_classes() -> dict[str, frozenset[str]]:
