@@ -42,8 +42,8 @@ def main_mentions(
     """For each mention: the one that stands for its entity, and the share of the sampled entities
     that hold the two together.
 
-    It is the earliest of the most prominent, and a pronoun only if all are. In a long chain it must
-    also be central: one name that slipped in should not give its name to all the rest.
+    It is the earliest of the most prominent, and a pronoun only if all are. In a long chain its name
+    or noun must also be central: one that slipped in should not give its name to all the rest.
     """
     cdef Py_ssize_t s, i, count = first.shape[0]
     if rows.shape[0] != count or sampled.shape[1] != count:
@@ -100,6 +100,12 @@ cdef int32_t choose_main(
             if step >= size and company[i] >= CENTRAL * most:
                 best = i if best < 0 or rows[i].prominence > rows[best].prominence else best
         i = following[i] or first
+    cdef const Mention* central = &rows[best]
+    for step in range(size if has_phrase else 0):  # that name or noun, at its fullest and first
+        if rows[i].head_key == central.head_key or rows[i].name_key == central.name_key != 0:
+            if rows[i].prominence + <long long>(i < best) > rows[best].prominence:
+                best = i
+        i = following[i]
     return best
 
 

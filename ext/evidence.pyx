@@ -14,7 +14,7 @@ cdef enum:
     MALE, FEMALE  # states
     MALE_THING = 14
     FEMALE_THING
-    CALIBRATION_FEATURES = 20
+    CALIBRATION_FEATURES = 16
     SHORT_TEXT = 15  # mentions
     LONG_TEXT = 120
 
@@ -67,11 +67,9 @@ def calibration_features(table, clustering):
     check_beliefs(beliefs, count)
     if not main.shape[0] == shares.shape[0] == support.shape[0] == count:
         raise ValueError("The clustering is not of this table.")
-    cdef int32_t[::1] sizes = np.zeros(count, np.int32)
     for m in range(count):
         if not 0 <= main[m] < count or rows[m].kind >= KINDS:
             raise ValueError(f"Mention {m} has an unknown kind or main mention.")
-        sizes[main[m]] += 1
     features = np.zeros((count, 2 * CALIBRATION_FEATURES), np.float32)
     cdef float[:, ::1] f = features
     cdef const Mention* row
@@ -84,12 +82,10 @@ def calibration_features(table, clustering):
         f[m, 9] = logit(support[m])
         f[m, 10] = row.head_key == rows[main[m]].head_key
         f[m, 11] = logf(1 + abs(<float>row.sentence - rows[main[m]].sentence))
-        f[m, 12] = logf(sizes[main[m]])
-        f[m, 13] = row.person < 3
-        f[m, 14] = f[m, 13] * logit(shares[m])
-        f[m, 15] = row.indefinite
-        f[m, 16] = (row.kind == PRONOUN) * (beliefs[m, <int>MALE] + beliefs[m, <int>FEMALE]) * (row.person == 3)
-        f[m, 17], f[m, 18], f[m, 19] = f[m, 16] * logit(shares[m]), f[m, 16] * f[m, 11], f[m, 16] * f[m, 12]
+        f[m, 12], f[m, 13] = row.person < 3, (row.person < 3) * logit(shares[m])
+        f[m, 14] = row.indefinite
+        if row.kind == PRONOUN and row.person == 3:
+            f[m, 15] = beliefs[m, <int>MALE] + beliefs[m, <int>FEMALE]
         for k in range(CALIBRATION_FEATURES):
             f[m, CALIBRATION_FEATURES + k] = f[m, k] * (1 - length)
             f[m, k] *= length

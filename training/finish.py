@@ -38,8 +38,10 @@ GRID = {
     "nesting": (1.5, 5.0),
     "binding": (2.0, 6.0),
 }
-LEAST_GAIN = 0.001  # less is the sampler's own noise
+LEAST_GAIN = 0.004  # less is within the noise of so few documents
 SWEEPS = 48
+# LitBank has thrice OntoGUM's mentions, all in easy chains of people, and would outvote it.
+LITBANK_STEP = 10
 
 
 def chains_of(entities: np.ndarray) -> list[list[int]]:
@@ -95,9 +97,10 @@ def main() -> None:
         twin.set_annotations([doc], [clustering])
         described = calibration_features(table, clustering)
         by_bounds = dict(zip(map(tuple, clustering.bounds.tolist()), described, strict=True))
-        for judged in judge_mentions(key, doc):
-            if not judged.is_annotated and key.coverage != "complete":
-                continue
+        every = list(judge_mentions(key, doc))
+        if key.coverage != "complete":
+            every = [judged for judged in every if judged.is_annotated][::LITBANK_STEP]
+        for judged in every:
             features.append(by_bounds[judged.mention.start, judged.mention.end])
             is_right.append(judged.is_right)
     fitted["calibration"] = fit_calibration(np.array(features), np.array(is_right))

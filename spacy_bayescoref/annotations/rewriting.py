@@ -11,7 +11,7 @@ from ..lang import Edit, language_pack
 from .chain import Chain
 from .index import mention_index, mentions_within
 
-DEFAULT_MIN_PROB = 0.7
+DEFAULT_MIN_PROB = 0.75
 
 
 class OffsetMap:
