@@ -181,7 +181,7 @@ def main() -> None:
     added[novel].add_argument("--keep", type=Path, help="a .jsonl file for the chains")
     added[corpus_step].add_argument("--documents", type=int, default=100_000)
     added[corpus_step].add_argument("--tokens", type=int, default=100, help="of each article")
-    added[workers].add_argument("--documents", type=int, default=450)
+    added[workers].add_argument("--documents", type=int, default=250)
     added[workers].add_argument("--command", choices=["resolve", "corpus"], default="resolve")
     args = parser.parse_args()
     args.run(args)

@@ -74,9 +74,12 @@ def _is_described(items: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.
 
 
 def between_stories(
-    items: np.ndarray, contexts: np.ndarray, left: np.ndarray, right: np.ndarray
+    items: np.ndarray, contexts: np.ndarray, left: np.ndarray, right: np.ndarray, is_strict: bool
 ) -> np.ndarray:
-    """Only names are joined, and people's only if their contexts do not tell them apart."""
+    """Only names are joined, and people's only if their contexts do not tell them apart.
+
+    With `is_strict`, people who share no context at all are left for later.
+    """
     names = _NamePairs(items, left, right)
     is_thing = ~names.has_person
     cases = [
@@ -97,4 +100,5 @@ def between_stories(
     recur = items["chains"][[left, right]].min(axis=0) > 1
     seen = np.minimum(1, terms / _TELLING_CONTEXT) + _CONFIRMED * recur
     odds = prior + np.minimum(_LIKENESS * likeness, _MOST_FOR_LIKENESS) + _NOTHING_SHARED * seen
-    return np.maximum(odds, _MOST_AGAINST)
+    must_wait = is_strict & names.has_person & (likeness == 0)
+    return np.clip(odds, _MOST_AGAINST, np.where(must_wait, 0, np.inf))

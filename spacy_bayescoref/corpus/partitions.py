@@ -1,6 +1,7 @@
 """The work on one partition of the corpus step. A worker needs nothing but its arguments."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -122,6 +123,10 @@ def join_names(part: Partition) -> tuple[np.ndarray, Partition]:
         context = heaviest_keys(p.contexts, _INDEXED_TERMS)
         return np.column_stack([np.ones(len(context), np.uint32), p.items["names"]["key"], context])
 
-    return seat_in_rounds(
-        part, keys, lambda p, left, right: between_stories(p.items, p.contexts, left, right)
-    )
+    def odds(is_strict: bool, p: Partition, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return between_stories(p.items, p.contexts, left, right, is_strict)
+
+    # Joins with evidence come first, lest a text too short to tell form a bridge between namesakes.
+    first, part = seat_in_rounds(part, keys, partial(odds, True))
+    second, part = seat_in_rounds(part, keys, partial(odds, False))
+    return second[first], part

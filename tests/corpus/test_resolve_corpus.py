@@ -39,6 +39,14 @@ def test_namesakes_are_kept_apart_by_their_context(nlp):
     assert entity(docs[0], "Halden") == entity(docs[1], "Halden")
 
 
+def test_a_very_short_text_is_no_bridge_between_namesakes(nlp):
+    first = "Anna Berg, the head of Halden Freight, opened a depot in Oslo."
+    _, entities = resolved(
+        nlp, [first, "Anna Berg announced profits at Halden Freight.", *BERGS[2:]]
+    )
+    assert sorted(e.documents for e in entities if e.name == "Anna Berg") == [(0, 1), (2, 3)]
+
+
 def test_every_mention_has_an_entity_of_the_table(nlp):
     docs, entities = resolved(nlp, [*BERGS, "", " ", BERGS[0]])
     found = [key for doc in docs for _, key in ids(doc)]
