@@ -18,6 +18,9 @@ cdef enum:
     FAR_PER_KEY = 3
     MOST_FAR = 8
     FEATURES = 29
+    COMPANY = 6  # mentions
+    THEY_PERSON = 2  # the state after a man's and a woman's
+    PEOPLE = 3
 
 cpdef enum Match:
     UNMATCHED, HEAD, CORE, TEXT
@@ -79,6 +82,7 @@ cdef struct Table:
     const float* beliefs
     float inverse_prior[STATES]
     uint8_t* states  # the likeliest of each mention
+    uint8_t* accompanied  # a named man or woman, in one clause with another person
     uint64_t* word_bits  # a quick test for shared words
     int32_t* previous  # [mention, key]: the slot where that key last stood
 
@@ -106,7 +110,7 @@ def find_pairs(
     cdef uint8_t[:, ::1] described = features
     cdef Table table
     table.rows, table.beliefs = &rows[0], &beliefs[0, 0]
-    table.states, table.word_bits, table.previous = NULL, NULL, NULL
+    table.states, table.accompanied, table.word_bits, table.previous = NULL, NULL, NULL, NULL
     for i in range(STATES):
         table.inverse_prior[i] = 1 / state_prior[i]
     try:
@@ -116,6 +120,7 @@ def find_pairs(
                 ends[i + 1] = ends[i] + pair_up(&table, i, &found[ends[i]], &described[ends[i], 0])
     finally:
         free(table.states)
+        free(table.accompanied)
         free(table.word_bits)
         free(table.previous)
     return offsets, antecedents[: ends[n]], features[: ends[n]]
@@ -172,7 +177,23 @@ cdef int index_mentions(Table* table, Py_ssize_t n) except -1 nogil:
         for k in range(INDEXES):
             table.previous[i * INDEXES + k] = put(&last, keys[k], i * INDEXES + k) if keys[k] else -1
     close_map(&last)
+    table.accompanied = <uint8_t*>zeroed(n, sizeof(uint8_t))
+    for i in range(n):
+        if table.rows[i].kind == NAME and table.states[i] < THEY_PERSON:
+            table.accompanied[i] = has_companion(table, i, n)
     return 0
+
+
+cdef bint has_companion(const Table* table, Py_ssize_t i, Py_ssize_t n) noexcept nogil:
+    cdef const Mention* own = &table.rows[i]
+    cdef const Mention* other
+    cdef Py_ssize_t j
+    for j in range(max(0, i - <int>COMPANY), min(n, i + <int>COMPANY)):
+        other = &table.rows[j]
+        if other.clause == own.clause and other.sentence == own.sentence and other.partner < 0:
+            if other.kind != PRONOUN and other.head != own.head and table.states[j] <= THEY_PERSON:
+                return True
+    return False
 
 
 cdef int pair_up(Table* table, Py_ssize_t i, int32_t* found, uint8_t* features) noexcept nogil:
@@ -222,6 +243,10 @@ cdef inline bint describe(
     cdef bint same_head = own.head_key == other.head_key
     cdef int words = 0, head_in = 0, agrees, aliased = alias(own, other)
     cdef int personas = persona(own, other)
+    # After "Ann met Bo", "they" is the two together, and neither alone.
+    if table.accompanied[j] and own.kind == PRONOUN and own.person == 3:
+        if table.beliefs[i * STATES + PEOPLE] > 0.2:
+            return False
     if table.word_bits[i] & table.word_bits[j]:
         words = compare_words(own, other, &head_in)
     cdef bint related = same_head or words or aliased or personas == SAME or personas == SURELY_SAME

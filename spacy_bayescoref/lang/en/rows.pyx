@@ -123,12 +123,10 @@ cdef void fill_grammar(const Token* t, const Phrase* phrase, Mention* row) noexc
 
 
 cdef bint is_expletive(const Token* t, int i) noexcept nogil:
-    """As in "it is hard to say" and "it was raining"."""
+    """As in "it is hard to say"."""
     cdef const Token* verb = &t[t[i].head]
     if t[i].paradigm != IT or not t[i].dep & NSUBJ:
         return False
-    if verb.flags & WEATHER or t[child_with(t, t[i].head, ACOMP | ATTR)].flags & WEATHER:
-        return True
     return (verb.flags & COPULA or verb.tag & JJ) and verb.child_deps & (XCOMP | CCOMP) and (
         t[child_with(t, t[i].head, XCOMP | CCOMP)].left > i
     )

@@ -86,7 +86,7 @@ cdef bint is_head(const Token* t, int i, bint relatives) noexcept nogil:
     if token.paradigm >= THIS:
         return token.tag & DT and not token.dep & (DET | MARK | CC | ADVMOD)
     if token.paradigm >= 0 and not token.tag & (NOUN | CD):
-        return True
+        return not is_weather(t, i)
     if token.flags & NAME_SUFFIX and token.head < i and parent.tag & PROPER:
         return False
     if token.dep & (COMPOUND | AMOD) and token.head > i:
@@ -99,6 +99,14 @@ cdef bint is_head(const Token* t, int i, bint relatives) noexcept nogil:
         # Often a noun or a lower-case name that was tagged wrongly.
         return token.dep & ARGUMENT and (token.tag & JJ or not token.child_deps & (DOBJ | AUX | NSUBJ)) or token.child_deps & DET and not token.child_deps & NSUBJ
     return token.dep & (NSUBJ | POSS) or token.flags & INDEFINITE_PERSON
+
+
+cdef bint is_weather(const Token* t, int i) noexcept nogil:
+    """The "it" of "it was raining" and "it is noon" stands for nothing."""
+    cdef const Token* verb = &t[t[i].head]
+    if t[i].paradigm != IT or not t[i].dep & NSUBJ or verb.child_deps & DOBJ:
+        return False
+    return (verb.flags | t[child_with(t, t[i].head, ACOMP | ATTR)].flags) & WEATHER
 
 
 cdef bint in_relative_clause(const Token* t, int i) noexcept nogil:
