@@ -7,13 +7,13 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from ...formats.spreadsheet import Header, csv_rows, possible_headers
 from ..names import fold
 from ..records import Record
 from ..words import word_set
-from .batch import MAX_LINE, Batch, Task, fault, in_batches, parse_json
+from .batch import Batch, Task, fault, in_batches, parse_json
 
 MAX_ROWS_ABOVE_HEADER = 50
-_DELIMITERS = ",;\t|"
 _COLUMNS = {"alias": "aliases", "names": "aliases", "types": "type", "counts": "count"}
 _LISTS = ("aliases", "type", "links")
 _SEPARATOR = re.compile(r"[|;；、\n]")
@@ -47,37 +47,34 @@ def csv_tasks(lines: Iterator[str], source: str) -> Iterator[Task]:
     return record_tasks(_csv_records(lines, source), source)
 
 
-def _find_header(head: list[str], source: str) -> tuple[int, str, list[str]]:
-    """The first line that has the two required columns, its delimiter and its columns."""
-    nearest: tuple[int, int, list[str]] = (0, 1, [])
-    for line, text in enumerate(head, 1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
-            columns = [_COLUMNS.get(name, name) for name in (c.strip().lower() for c in cells)]
-            found = len({"id", "name"}.intersection(columns))
-            if found == 2:
-                return line, delimiter, columns
-            if found > nearest[0]:
-                nearest = (found, line, columns)
-    missing = " and ".join(f'"{name}"' for name in ("id", "name") if name not in nearest[2])
-    raise fault(
-        source,
-        nearest[1],
-        f"the header lacks {missing}; the columns are id, name and, optionally, "
-        "aliases, description, type and count",
+def _find_header(head: list[str], source: str) -> Header:
+    """The first row that has the two required columns."""
+
+    def missing(header: Header) -> list[str]:
+        return [f'"{name}"' for name in ("id", "name") if name not in header.cells]
+
+    candidates = (
+        found._replace(cells=[_COLUMNS.get(name, name) for name in map(str.lower, found.cells)])
+        for found in possible_headers(head, MAX_ROWS_ABOVE_HEADER)
     )
+    nearest = min(candidates, key=lambda found: (len(missing(found)), found.line))
+    if missing(nearest):
+        raise fault(
+            source,
+            nearest.line,
+            f"the header lacks {' and '.join(missing(nearest))}; the columns are id, name and, "
+            "optionally, aliases, description, type and count",
+        )
+    return nearest
 
 
 def _csv_records(lines: Iterator[str], source: str) -> Iterator[tuple[int, Record]]:
-    csv.field_size_limit(MAX_LINE)
     head = list(islice(lines, MAX_ROWS_ABOVE_HEADER))
     header, delimiter, columns = _find_header(head, source)
     for column in filter(None, columns):
         if columns.count(column) > 1:
             raise fault(source, header, f'there are two columns "{column}"; remove one')
-    rows = csv.reader(
-        chain(head[header:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    rows = csv_rows(chain(head[header:], lines), delimiter)
     line = header + 1
     try:
         for row in rows:
