@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from spacy.tokens import Doc
 
+from ..annotations.groups import spans_in
 from ..annotations.links import LINKS_KEY, Judgement, Link, write_links
 from ..annotations.storage import MENTIONS_KEY, current_prefix, write_chains
 from ..core.bags import components
@@ -183,7 +184,7 @@ def _relink(doc: Doc, changes: dict) -> None:
         (s.start, s.end): Link(
             s.start, s.end, s.label_, s.kb_id_, s._.link_prob, dict(s._.link_candidates)
         )
-        for s in group
+        for s in spans_in(doc, LINKS_KEY)
     }
     labels = {(s.start, s.end): s.label_ for s in doc.spans[MENTIONS_KEY]}
     for bounds, (main, kb_id, prob) in changes.items():

@@ -125,9 +125,9 @@ def _conllu(document: Document, doc: "Doc", number: int, options: WriteOptions) 
 
 
 def _html(document: Document, doc: "Doc", number: int, options: WriteOptions) -> str:
-    from ..viewer.page import _article
+    from ..viewer import article
 
-    return _article(doc, document.id, number, options.kb_url)
+    return article(doc, document.id, number, options.kb_url)
 
 
 def _docbin(document: Document, doc: "Doc", number: int, options: WriteOptions) -> bytes:
@@ -155,9 +155,9 @@ def _under_header(pieces: Pieces, options: WriteOptions) -> Pieces:
 
 
 def _in_a_page(pieces: Pieces, options: WriteOptions) -> Pieces:
-    from ..viewer import page_pieces
+    from ..viewer import page_frame
 
-    head, foot = page_pieces([], kb_url=options.kb_url)
+    head, foot = page_frame(options.kb_url)
     return itertools.chain([head.encode()], pieces, [foot.encode()])
 
 

@@ -1,5 +1,5 @@
 """One self-contained page that shows a text's chains."""
 
-from .page import Html, page_pieces, render
+from .page import Html, article, page_frame, render
 
-__all__ = ["Html", "page_pieces", "render"]
+__all__ = ["Html", "article", "page_frame", "render"]

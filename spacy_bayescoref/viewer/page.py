@@ -2,19 +2,23 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
+from spacy.tokens import Doc
+
+from ..annotations import register_extensions
+from ..annotations.groups import spans_in
+from ..annotations.links import LINKS_KEY
+from ..annotations.statements import TRIPLES_KEY
+from ..annotations.storage import MENTIONS_KEY, chain_keys
 from ..errors import BayescorefError
 from .text import COLOURS, Mark, marked_text
 from .triples import triples_section
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
 
 _LONGEST_NAME = 80
 _HELP = (
@@ -44,23 +48,22 @@ class _Entity(NamedTuple):
     mentions: list[tuple[int, int, float]]
 
 
-def render(docs: "Doc | Iterable[Doc]", *, kb_url: str | None = None) -> Html:
+def render(docs: Doc | Iterable[Doc], *, kb_url: str | None = None) -> Html:
     """A self-contained page that shows the chains of one or several resolved `Doc`s.
 
     `kb_url` is where knowledge-base links lead, with `{}` for the entity's key. By default a key
     is a Wikipedia title in the document's language, a Wikidata id, or a web address itself.
     """
-    from spacy.tokens import Doc
-
-    titled = (
-        (str(doc.user_data.get("id", "")), doc)
-        for doc in ([docs] if isinstance(docs, Doc) else docs)
+    head, foot = page_frame(kb_url)
+    articles = (
+        article(doc, str(doc.user_data.get("id", "")), number, kb_url)
+        for number, doc in enumerate([docs] if isinstance(docs, Doc) else docs, 1)
     )
-    return Html("".join(page_pieces(titled, kb_url=kb_url)))
+    return Html("".join([head, *articles, foot]))
 
 
-def page_pieces(docs: Iterable[tuple[str, "Doc"]], *, kb_url: str | None = None) -> Iterator[str]:
-    """The page for (title, Doc) pairs, a document at a time."""
+def page_frame(kb_url: str | None) -> tuple[str, str]:
+    """What stands before a page's articles, and what after them."""
     if kb_url is not None and not re.match(r"https?://.*\{\}", kb_url):
         raise BayescorefError(f"{kb_url!r} is no link pattern; write it as https://host/path/{{}}")
     style, script = (
@@ -69,43 +72,38 @@ def page_pieces(docs: Iterable[tuple[str, "Doc"]], *, kb_url: str | None = None)
     )
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    yield (
+    head = (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f"<title>Coreference chains</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n"
     )
-    for number, (title, doc) in enumerate(docs, 1):
-        yield _article(doc, title, number, kb_url)
-    yield (
+    foot = (
         f'</main>\n<footer><span id="help">{_HELP}</span><span id="status" role="status"></span>'
         f"</footer>\n<script>{script}</script>\n</body>\n</html>\n"
     )
+    return head, foot
 
 
-def _entities(doc: "Doc") -> list[_Entity]:
+def _entities(doc: Doc) -> list[_Entity]:
     """The chains, then the linked mentions that are in none."""
-    from ..annotations import register_extensions
-
-    if "coref_mentions" not in doc.spans and not any(
-        key.startswith(("coref_clusters_", "entity_links", "triples")) for key in doc.spans
-    ):
+    if not chain_keys(doc) and doc.spans.keys().isdisjoint([MENTIONS_KEY, LINKS_KEY, TRIPLES_KEY]):
         raise BayescorefError("this Doc is not resolved; run nlp.add_pipe('bayescoref') first")
     register_extensions()
-    entities = []
+    entities, links = [], spans_in(doc, LINKS_KEY)
     chained: set[int] = set()
     for chain in doc._.coref_chains:
         mentions = [(span.start_char, span.end_char, span._.coref_prob) for span in chain]
         entities.append(_Entity(chain.main.text, chain.entity_type, chain.kb_id, mentions))
-        chained.update(span.root.i for span in chain if "entity_links" in doc.spans)
+        chained.update(span.root.i for span in chain if links)
     return entities + [
         _Entity(span.text, span.label_, span.kb_id_, [(span.start_char, span.end_char, 1.0)])
-        for span in doc.spans.get("entity_links", [])
+        for span in links
         if span.kb_id_ and span.root.i not in chained
     ]
 
 
-def _article(doc: "Doc", title: str, number: int, kb_url: str | None) -> str:
+def article(doc: Doc, title: str, number: int, kb_url: str | None) -> str:
     # Numbering by size gives a novel's main characters short numbers and colours of their own.
     numbered = list(enumerate(sorted(_entities(doc), key=lambda e: -len(e.mentions)), 1))
     marks = [

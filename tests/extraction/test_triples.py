@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from spacy_bayescoref import BayescorefError, repair_spans
+from spacy_bayescoref import BayescorefError, render, repair_spans
 from spacy_bayescoref.extraction.scoring import Extraction, carb_scores
 
 
@@ -169,6 +169,15 @@ def test_triples_outlive_saving_joining_and_retokenizing(read, parser):
         retokenizer.merge(doc[:2])
     assert everything(doc) == expected
     assert everything(repair_spans(doc)) == expected
+
+
+def test_links_outlive_retokenizing(read):
+    doc = read("Anna Marie Berg visited Bergen.")
+    doc.spans["entity_links"] = [doc.char_span(24, 30, kb_id="Bergen")]
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:3])
+    assert [triple.object.kb_id for triple in doc._.triples] == ["Bergen"]
+    assert "wiki/Bergen" in render(doc)
 
 
 def test_a_saved_component_holds_its_templates(make_extractor, read, examples, tmp_path):
