@@ -2,7 +2,7 @@
 
 Each module of `commands/` is a subcommand. Its docstring is the help (a summary line, then
 examples), `add_arguments(parser)` declares its options, and `run(args)` does the work and may
-return an exit status. A command imports spaCy inside `run`, so that `--help` is quick.
+return an exit status. A command imports the models inside `run`, so that it loads only its own.
 """
 
 import argparse

@@ -4,16 +4,15 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from ..errors import BayescorefError
+from ..lang import PIPELINES
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-DEFAULT_PIPELINES = {"en": "en_core_web_sm", "zh": "zh_core_web_sm"}
-
 
 def add_pipeline_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--lang", choices=DEFAULT_PIPELINES, help="the language (default: by the first text)"
+        "--lang", choices=PIPELINES, help="the language (default: by the first text)"
     )
     parser.add_argument(
         "--pipeline",
@@ -37,7 +36,7 @@ def load_pipeline(args: argparse.Namespace) -> "Language":
     """The pipeline that `add_pipeline_options` describes, as it was saved."""
     import spacy
 
-    name = args.pipeline or DEFAULT_PIPELINES[args.lang or "en"]
+    name = args.pipeline or PIPELINES[args.lang or "en"]
     try:
         nlp = spacy.load(name)
     except OSError:
@@ -55,7 +54,8 @@ def load_pipeline(args: argparse.Namespace) -> "Language":
 def load_resolver(args: argparse.Namespace, **config: Any) -> "Language":
     """The pipeline with `bayescoref`, set by `add_model_options` and `config`.
 
-    A pipeline that has the component already, such as one from `spacy train`, keeps its weights.
+    A pipeline that has the component already, such as one from `spacy train`, keeps its weights
+    and its names.
     """
     nlp = load_pipeline(args)
     chosen = {"model": args.model, "scheme": args.scheme, "seed": args.seed, **config}
@@ -66,9 +66,11 @@ def load_resolver(args: argparse.Namespace, **config: Any) -> "Language":
     elif chosen:
         saved: Any = nlp.get_pipe(name)
         settings = {k: v for k, v in nlp.get_pipe_config(name).items() if k != "factory"}
+        settings["model"] = "rules"  # a stand-in: the folder that the weights came from may be gone
         component: Any = nlp.replace_pipe(name, "bayescoref", config=settings | chosen)
         if "model" not in chosen:
-            component.from_bytes(saved.to_bytes())
+            component.resolver = saved.resolver
+        component.add_names(saved.gazetteer.entries)
     if args.kb:
         if "bayescoref_linker" in nlp.pipe_names:
             nlp.remove_pipe("bayescoref_linker")

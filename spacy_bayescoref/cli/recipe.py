@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
-from .pipelines import DEFAULT_PIPELINES, load_resolver
+from ..lang import PIPELINES
+from .pipelines import load_resolver
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -49,7 +50,7 @@ class Recipe:
     def settings(self) -> dict[str, Any]:
         """The options that every document of a saved corpus must share, with their defaults."""
         lang = self.options["lang"] or "en"
-        defaults = {"pipeline": DEFAULT_PIPELINES[lang], "model": "default", "scheme": "ontonotes"}
+        defaults = {"pipeline": PIPELINES[lang], "model": "default", "scheme": "ontonotes"}
         return {name: self.options[name] or defaults.get(name) for name in (*defaults, "kb")}
 
     def fingerprint(self) -> str:

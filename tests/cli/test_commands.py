@@ -255,6 +255,18 @@ def test_a_saved_pipeline_with_the_component_is_used_as_it_is(run, parser):
     assert json.loads(output)["scores"]["conll"]["f1"] == 1
 
 
+@pytest.mark.parametrize("option", ["--seed 3", "--model rules"])
+def test_a_saved_pipeline_keeps_its_names_and_needs_no_model_folder(run, parser, option):
+    parser.create_pipe("bayescoref").to_disk("model")
+    coref = parser.add_pipe("bayescoref", config={"model": "model"})
+    coref.add_names([{"name": "Anna Berg", "aliases": ["Tom Ward"]}])
+    parser.to_disk("saved")
+    parser.remove_pipe("bayescoref")
+    Path("model").rename("gone")
+    [record] = records(run(f"resolve a.txt -f jsonl --pipeline saved {option}").out)
+    assert {"Anna Berg", "Tom Ward"} <= set(chains(record)[0])
+
+
 @pytest.mark.parametrize("command", ["resolve", "convert", "evaluate"])
 def test_help_has_examples(command, capsys):
     with pytest.raises(SystemExit, match="0"):
