@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 from spacy.tokens import Doc
 
 from ..core.layout import Kind
 from ..linking.names import fold
-from ..linking.words import word_set
+from ..linking.words import word_labels, word_set
 from ..model.attributes import IS_GENDER, IS_TYPE, TYPES
 from ..model.table import MentionTable
 
@@ -71,7 +70,7 @@ def _parts(doc: Doc, row: np.void) -> tuple[str, tuple[str, ...]]:
     ):
         start -= 1
     words = [word for token in doc[start : end + 1] if (word := fold(token.text))]
-    while len(words) > 1 and _standings().get(words[0]) == "epithet":
+    while len(words) > 1 and word_labels("standings").get(words[0]) == "epithet":
         words.pop(0)
     titled = max((at for at, word in enumerate(words[:-1]) if word in _titles()), default=-1)
     kept = [word for word in words[titled + 1 :] if word not in word_set("determiners")]
@@ -79,15 +78,10 @@ def _parts(doc: Doc, row: np.void) -> tuple[str, tuple[str, ...]]:
 
 
 @cache
-def _standings() -> dict[str, str]:
-    lines = files(__package__).joinpath("standings.txt").read_text("utf-8").splitlines()
-    groups = (line.split() for line in lines if not line.startswith("#"))
-    return {title: standing for standing, *titles in groups for title in titles}
-
-
-@cache
 def _titles() -> frozenset[str]:
-    return word_set("titles").union(t for t, kind in _standings().items() if kind != "epithet")
+    return word_set("titles").union(
+        t for t, kind in word_labels("standings").items() if kind != "epithet"
+    )
 
 
 class People:
@@ -182,5 +176,5 @@ class People:
 
 def _standing(form: Form) -> str:
     """The kind of title; "" for none, and for one such as "Dr." that tells no relatives apart."""
-    standing = _standings().get(form.title, "")
+    standing = word_labels("standings").get(form.title, "")
     return form.title if standing == "kin" else standing

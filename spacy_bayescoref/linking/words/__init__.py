@@ -1,4 +1,4 @@
-"""The linker's word lists."""
+"""Word lists for reading names, in the linker and the corpus step."""
 
 from functools import cache
 from importlib.resources import files
