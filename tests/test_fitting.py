@@ -67,6 +67,14 @@ def test_strings_are_parsed_and_the_pipelines_own_model_is_the_start(tales, make
     assert all(np.array_equal(docs.arrays[name], texts.arrays[name]) for name in docs.arrays)
 
 
+def test_a_fitted_model_holds_no_names_from_a_gazetteer(tales, parser, make_nlp, tmp_path):
+    coref = make_nlp().get_pipe("bayescoref")
+    coref.add_names([{"name": "Tavi Orrin"}])
+    coref.to_disk(tmp_path / "saved")
+    fit(tales, parser, tmp_path / "fitted", model=tmp_path / "saved")
+    assert "Tavi" not in str(Archive.read(tmp_path / "fitted" / "model.npz").header)
+
+
 def test_adapting_twice_gives_the_same_model_and_it_survives_saving(
     tales, parser, make_nlp, tmp_path
 ):

@@ -26,7 +26,9 @@ def load_model(name: str, lang: str) -> Resolver:
     path = (
         SHIPPED / lang / f"{name}.npz" if name in shipped_models(lang) else _find_file(name, lang)
     )
-    return restore(Archive.read(path), lang, path)
+    archive = Archive.read(path)
+    archive.header.pop("names", None)  # a saved pipeline's gazetteer is no part of its model
+    return restore(archive, lang, path)
 
 
 def restore(archive: Archive, lang: str, source: object) -> Resolver:
