@@ -20,7 +20,7 @@ from spacy_bayescoref.model.inference import Links, Samples
 from spacy_bayescoref.scoring.evaluation import Evaluation
 from spacy_bayescoref.scoring.probabilities import calibration_error, judge_mentions
 
-THRESHOLDS = (0.0, 0.5, 0.6, 0.75, 0.9)
+THRESHOLDS = (0.0, 0.5, 0.6, 0.75)
 THIRD_PERSON = re.compile(r"s?he|hi[ms]|hers?|its?|the[ym]|theirs?")
 
 

@@ -166,14 +166,20 @@ def _pretrained(kind: Any, name: str, **options: Any) -> Any:
     """From a folder or the local cache; the hub is asked only for what is not there."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()  # it would list the layers that we leave out
+    has_bars = transformers.logging.is_progress_bar_enabled()
+    transformers.logging.disable_progress_bar()
     try:
         for is_local in (True, False):
             try:
                 return kind.from_pretrained(name, local_files_only=is_local, **options)
             except (OSError, ValueError) as error:
                 cause = str(error).splitlines()[0]
+                if has_bars:  # a download shows its progress
+                    transformers.logging.enable_progress_bar()
     finally:
         transformers.logging.set_verbosity(verbosity)
+        if has_bars:
+            transformers.logging.enable_progress_bar()
     raise BayescorefError(
         f"The encoder {name!r} could not be loaded ({cause}). Connect to Hugging Face once, or "
         "set encoder= to a folder that holds it."

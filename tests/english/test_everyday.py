@@ -26,6 +26,9 @@ from helpers import check
         "[priya]1 said [she]1 will bring [the cake]2 if [it]2 is ready",
         "[Gwen\nPrice]1 mended the\nfence, and then [she]1\n   went home.",
         "# Team\n\n- **[Alan Webb]1** leads sales. [He]1 joined in May.",
+        "Dear [Ms. Varga]1,\n\n[I]2 got [your]1 parcel.\n\nKind regards,\n[Teo]2",
+        "Hi [Bea]1,\n\nCan [you]1 call [me]2 later? [I]2 am at home.\n\nThanks,\n[Marlon]2",
+        "Mira ordered [a desk]1. [It]2 turned out that the shop had closed.",
         "[Lisbon]1 is hilly. [The city]1 has trams.",
     ],
 )

@@ -55,6 +55,8 @@ register_extensions()
         ('"[[My]1 sister]2 left," said [Ann]1. Tom missed [her]2.', "Tom missed Ann's sister."),
         ('"[My sister]2 left," someone said. Tom missed [her]2.', "Tom missed her."),
         ("[He]1 left, and [he]1 came back.", "He left, and he came back."),
+        ("[Rosalind]1 forgot the code. A clerk helped [her]1.", "A clerk helped Rosalind."),
+        ("[Farmers]1 met. A clerk helped [them]1.", "A clerk helped farmers."),
         ("[kofi]1 left. [he]1 waved", "kofi left. kofi waved"),
     ],
 )

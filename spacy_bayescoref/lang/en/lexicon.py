@@ -14,6 +14,8 @@ from ...model.archive import SHIPPED, Archive
 
 _WORDS = Path(__file__).parent / "words"
 
+_NAME_BIRTHS = 10  # log2
+
 
 class Case(IntEnum):
     subject, object, possessive, standalone, reflexive = range(5)
@@ -58,9 +60,15 @@ class Lexicon:
 
     def is_only_noun(self, word: int) -> bool:
         """A common noun that is no first name."""
-        row = self.index.find(np.array([word], np.uint64))[0]
-        *_, is_noun, _, log_births = self.facts[row]
-        return bool(is_noun) and log_births < 10
+        return self.is_plain_word(word) and bool(self.facts[self._row(word)][-3])
+
+    def is_plain_word(self, word: int) -> bool:
+        """A known word that is no first name."""
+        row = self._row(word)
+        return row >= 0 and self.facts[row][-1] < _NAME_BIRTHS
+
+    def _row(self, word: int) -> int:
+        return int(self.index.find(np.array([word], np.uint64))[0])
 
 
 @cache

@@ -23,6 +23,7 @@ FLAGS = {
     "speech": SPEECH, "copula": COPULA, "quote": QUOTE, "opening": OPENING, "closing": CLOSING,
     "comma": COMMA, "colon": COLON, "markup": MARKUP, "generation": GENERATION,
     "apostrophe": APOSTROPHE, "name_prefix": NAME_PREFIX, "weather": WEATHER, "filler": FILLER,
+    "impersonal": IMPERSONAL,
 }
 _TAGS = {
     NN: "NN", NNS: "NNS", NNP: "NNP", NNPS: "NNPS", PRP: "PRP PRP$", DT: "DT PDT", CD: "CD $",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from spacy.tokens import Span, Token
 
 from .. import Edit
-from .lexicon import PRONOUNS, WORD_CLASSES, Case
+from .lexicon import PRONOUNS, WORD_CLASSES, Case, lexicon
 from .phrases import conjuncts, core, is_name, is_pronoun
 
 if TYPE_CHECKING:
@@ -97,6 +97,9 @@ def _is_capital_by_position(token: Token) -> bool:
         and token.text != "A"
     ):
         return False
+    is_function_word = token.tag_ in ("DT", "PDT", "PRP$", "CD") or token.lower_ == "the"
+    if not (is_function_word or token.tag_ == "NNS" or lexicon().is_plain_word(token.lower)):
+        return False  # a name that the tagger missed
     if token.tag_.startswith("JJ") and token.ent_type_:  # "French farmers"
         return False
     return bool(token.is_sent_start) or not token.nbor(-1).is_alpha and token.nbor(-1).text != ","

@@ -86,7 +86,7 @@ cdef bint is_head(const Token* t, int i, bint relatives) noexcept nogil:
     if token.paradigm >= THIS:
         return token.tag & DT and not token.dep & (DET | MARK | CC | ADVMOD)
     if token.paradigm >= 0 and not token.tag & (NOUN | CD):
-        return not is_weather(t, i)
+        return not is_empty_it(t, i)
     if token.flags & NAME_SUFFIX and token.head < i and parent.tag & PROPER:
         return False
     if token.dep & (COMPOUND | AMOD) and token.head > i:
@@ -101,11 +101,13 @@ cdef bint is_head(const Token* t, int i, bint relatives) noexcept nogil:
     return token.dep & (NSUBJ | POSS) or token.flags & INDEFINITE_PERSON
 
 
-cdef bint is_weather(const Token* t, int i) noexcept nogil:
-    """The "it" of "it was raining" and "it is noon" stands for nothing."""
+cdef bint is_empty_it(const Token* t, int i) noexcept nogil:
+    """The "it" of "it was raining", "it is noon" and "it turned out that" stands for nothing."""
     cdef const Token* verb = &t[t[i].head]
     if t[i].paradigm != IT or not t[i].dep & NSUBJ or verb.child_deps & DOBJ:
         return False
+    if verb.flags & IMPERSONAL and child_with(t, t[i].head, CCOMP) > t[i].head:
+        return True
     return (verb.flags | t[child_with(t, t[i].head, ACOMP | ATTR)].flags) & WEATHER
 
 

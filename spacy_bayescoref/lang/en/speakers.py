@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from spacy.tokens import Doc, Token
 
 from ..turns import NARRATOR, Turn, address, given_turns, name_voice, unknown_voice
+from .letters import letter_turns
 from .lexicon import PRONOUNS, WORD_CLASSES
 from .parse import FLAGS, Parse
 
@@ -21,7 +22,7 @@ _DOUBLE = {'"', "“", "”", "„", "«", "»", "``", "''"}
 
 def find_turns(doc: Doc, parse: Parse) -> list[Turn]:
     """Labelled turns, then the quotations, which may lie inside them."""
-    labelled = given_turns(doc) or _transcript_turns(doc, parse)
+    labelled = given_turns(doc) or _transcript_turns(doc, parse) or letter_turns(doc, parse)
     return labelled + _quoted_turns(doc, parse, labelled)
 
 
