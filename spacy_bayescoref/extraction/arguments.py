@@ -160,7 +160,9 @@ class Argument:
         elif names(span) and len(conjuncts(referent.phrase)) > len(conjuncts(span)):
             self._found = None  # Ann is not "Ann and Bo".
         elif referent.is_name:
-            self._referent, self.prob = referent, prob
+            self._referent = referent
+            # A name that is written out owes nothing to its chain.
+            self.prob = 1.0 if names(span) and text(core(span)) == text(referent.phrase) else prob
 
     @property
     def name(self) -> str:

@@ -171,6 +171,12 @@ def test_triples_outlive_saving_joining_and_retokenizing(read, parser):
     assert everything(repair_spans(doc)) == expected
 
 
+def test_a_name_that_is_written_out_carries_no_doubt(read):
+    plain = read("Anna Berg sang. Anna Berg sold Acme.")._.triples[-1].prob
+    assert read("[Anna Berg]1 sang. [Anna Berg]1:0.5 sold Acme.")._.triples[-1].prob == plain
+    assert read("[Anna Berg]1 sang. [Berg]1:0.5 sold Acme.")._.triples[-1].prob == plain / 2
+
+
 def test_links_outlive_retokenizing(read):
     doc = read("Anna Marie Berg visited Bergen.")
     doc.spans["entity_links"] = [doc.char_span(24, 30, kb_id="Bergen")]
