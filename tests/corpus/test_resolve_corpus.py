@@ -125,6 +125,20 @@ def test_the_gender_learned_in_one_document_decides_a_pronoun_in_another(nlp, na
     assert [span.text for span in docs[0]._.coref_chains[0]] == [man, "he"]
 
 
+def test_a_pronoun_that_changes_chains_takes_the_new_link(make_nlp, tmp_path):
+    people = [{"id": name, "name": name, "type": "person"} for name in ("Bush", "Rice")]
+    nlp = make_nlp()
+    nlp.add_pipe("bayescoref_linker", config={"kb": str(build_kb(people, tmp_path / "kb").path)})
+    first = nlp("Bush said he would appoint Rice.")
+    doc = nlp("Rice was greeted by the crowd. Bush said that she had done well.")
+    assert doc.spans["entity_links"][-1].kb_id_ == "Bush"
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[4:6])
+    resolve_corpus([first, doc], nlp)
+    links = {span.text: span.kb_id_ for span in doc.spans["entity_links"]}
+    assert links == {"Rice": "Rice", "Bush": "Bush", "she": "Rice"}
+
+
 @pytest.fixture(scope="module")
 def stored(nlp):
     docs = nlp.pipe([*BERGS, "Bush said he would appoint Rice.", "Rice came. Bush said she won."])
