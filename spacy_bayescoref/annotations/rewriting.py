@@ -11,7 +11,8 @@ from ..lang import Edit, language_pack
 from .chain import Chain
 from .index import mention_index, mentions_within
 
-DEFAULT_MIN_PROB = 0.75
+# The Chinese probabilities are shrunk, and not calibrated: those of common NPs stay under 0.72.
+DEFAULT_MIN_PROBS = {"en": 0.75, "zh": 0.5}
 
 
 class OffsetMap:
@@ -53,39 +54,43 @@ class OffsetMap:
 
 @overload
 def resolve_text(
-    doc: Doc | Span, *, nominals: bool = ..., min_prob: float = ..., offsets: Literal[False] = ...
+    doc: Doc | Span,
+    *,
+    nominals: bool = ...,
+    min_prob: float | None = ...,
+    offsets: Literal[False] = ...,
 ) -> str: ...
 @overload
 def resolve_text(
-    doc: Doc | Span, *, nominals: bool = ..., min_prob: float = ..., offsets: Literal[True]
+    doc: Doc | Span, *, nominals: bool = ..., min_prob: float | None = ..., offsets: Literal[True]
 ) -> tuple[str, OffsetMap]: ...
 def resolve_text(
     doc: Doc | Span,
     *,
     nominals: bool = False,
-    min_prob: float = DEFAULT_MIN_PROB,
+    min_prob: float | None = None,
     offsets: bool = False,
 ) -> str | tuple[str, OffsetMap]:
     """Replace third-person pronouns by the core of their chain's main mention.
 
     doc: a resolved `Doc`, or a `Span` of one, which is then rewritten against the whole `Doc`.
     nominals: also replace definite noun phrases, such as "the company", by their chain's name.
-    min_prob: leave a mention whose `coref_prob` is lower.
+    min_prob: leave a mention whose `coref_prob` is lower (default: by the language).
     offsets: also return the map from new character offsets to those of the `Doc`.
     """
-    if not 0 <= min_prob <= 1:
+    if min_prob is not None and not 0 <= min_prob <= 1:
         raise BayescorefError(f"min_prob is {min_prob}. Give a probability between 0 and 1.")
     part = doc[:] if isinstance(doc, Doc) else doc
+    pack = language_pack(part.doc.lang_)
+    least = DEFAULT_MIN_PROBS[part.doc.lang_] if min_prob is None else min_prob
     text, offset = doc.text, part.start_char
     index = mention_index(part.doc, afresh=isinstance(doc, Doc))
 
     def chain_of(mention: Span) -> Chain | None:
         chain, stored = index.by_bounds.get((mention.start, mention.end), (None, None))
-        return Chain(part.doc, chain) if chain and stored and stored.note.prob >= min_prob else None
+        return Chain(part.doc, chain) if chain and stored and stored.note.prob >= least else None
 
-    found = language_pack(part.doc.lang_).rewrites(
-        mentions_within(part), chain_of, nominals=nominals
-    )
+    found = pack.rewrites(mentions_within(part), chain_of, nominals=nominals)
 
     edits: list[Edit] = []
     pieces: list[str] = []

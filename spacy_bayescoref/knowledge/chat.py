@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations.groups import spans_in
-from ..annotations.rewriting import DEFAULT_MIN_PROB, resolve_text
+from ..annotations.rewriting import resolve_text
 from ..annotations.storage import SPEAKERS_KEY
 from ..errors import BayescorefError
 
@@ -40,7 +40,7 @@ def rewrite_last_turn(
     nlp: Language,
     *,
     nominals: bool = False,
-    min_prob: float = DEFAULT_MIN_PROB,
+    min_prob: float | None = None,
 ) -> str:
     """The last message, rewritten against the earlier ones so that it stands alone."""
     doc = resolve_messages(messages, nlp)
