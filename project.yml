@@ -146,6 +146,7 @@ commands:
     script:
       - bayescoref evaluate work/corpus/dev/ontogum.spacy --baseline rules
       - python benchmarks/english.py ${vars.data} work/corpus/dev
+      - python benchmarks/plot_cost.py docs/accuracy.md docs/cost.png
 
   - name: fit-label-free
     help: Fit unsupervised, finite, dp, pronoun and salience to raw text

@@ -4,7 +4,7 @@
 # the right gathers every S_i. The draws then go from the left, so S_i is still valid at its turn.
 
 from libc.math cimport exp
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy, memset
 
@@ -40,6 +40,7 @@ cdef struct Chain:
     int32_t* waiting_next
     Crossing* moved
     int32_t* seen
+    uint8_t* may_link  # it has a candidate, or is one; the others stay alone at no cost
 
 
 cdef inline int check_options(
@@ -71,7 +72,7 @@ cdef inline int open_chain(
     The caller keeps `candidates` and `psi` alive.
     """
     open_factors(&c.f, factors, MOST_KEYS)
-    cdef Py_ssize_t n = c.f.count
+    cdef Py_ssize_t i, k, n = c.f.count
     check_options(candidates, psi, n)
     if candidates.shape[1] > MOST_OPTIONS:
         raise ValueError(f"The link move takes at most {MOST_OPTIONS} candidates for a mention.")
@@ -87,6 +88,11 @@ cdef inline int open_chain(
     c.moved = <Crossing*>zeroed(c.f.conflict_count, sizeof(Crossing))
     c.seen = <int32_t*>zeroed(n, sizeof(int32_t))
     memset(c.seen, -1, n * sizeof(int32_t))
+    c.may_link = <uint8_t*>zeroed(n, sizeof(uint8_t))
+    for i in range(n):
+        for k in range(c.options):
+            if candidates[i, k] >= 0 and psi[i, k] > 0:
+                c.may_link[i] = c.may_link[candidates[i, k]] = True
     return 0
 
 
@@ -101,14 +107,17 @@ cdef inline void close_chain(Chain* c) noexcept nogil:
     free(c.waiting_next)
     free(c.moved)
     free(c.seen)
+    free(c.may_link)
 
 
 cdef inline int gather_subtrees(Chain* c) except -1 nogil:
     cdef Py_ssize_t i
     for i in range(c.f.count):
-        clear(&c.parts[i])
+        if c.may_link[i]:
+            clear(&c.parts[i])
     for i in range(c.f.count - 1, -1, -1):
-        add(&c.f, &c.parts[i], &c.f.own[i])
+        if c.may_link[i]:
+            add(&c.f, &c.parts[i], &c.f.own[i])
         if c.antecedent[i] >= 0:
             add(&c.f, &c.parts[c.antecedent[i]], &c.parts[i])
     return 0

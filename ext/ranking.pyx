@@ -62,10 +62,10 @@ def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms
     result = np.empty((features.shape[0], terms.shape[0]), dtype=np.uint16)
     cdef uint16_t[:, ::1] rows = result
     with nogil:
-        for g in range(terms.shape[0]):
-            term = &terms[g, 0]
-            for p in range(features.shape[0]):
-                values = &features[p, 0]
+        for p in range(features.shape[0]):
+            values = &features[p, 0]
+            for g in range(terms.shape[0]):
+                term = &terms[g, 0]
                 rows[p, g] = (
                     <size_t>term[0] + values[term[1]] * <size_t>term[2]
                     + values[term[3]] * <size_t>term[4] + values[term[5]] * <size_t>term[6]
@@ -76,7 +76,7 @@ def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms
 cdef class PairLayer:
     """score(i, j) = output · relu(A_i + B_j + U_i ⊙ V_j + Σ_g table[rows[pair, g]] + direct[pair]).
 
-    A line of `sides` holds a mention's A, U, B and V. `direct` may be None.
+    A line of `sides` starts with a mention's A, U, B and V. `direct` may be None.
     """
 
     cdef const int64_t[::1] offsets
@@ -95,7 +95,7 @@ cdef class PairLayer:
         const float[:, ::1] direct,
     ):
         check_pairs(offsets, antecedents, sides.shape[0])
-        if sides.shape[1] != 4 * WIDTH or table.shape[1] != WIDTH or output.shape[0] != WIDTH:
+        if sides.shape[1] < 4 * WIDTH or table.shape[1] != WIDTH or output.shape[0] != WIDTH:
             raise ValueError(f"The pair layer is {WIDTH} wide.")
         if rows.shape[0] != antecedents.shape[0] or highest(rows) >= table.shape[0]:
             raise ValueError("Each pair needs rows that lie within the pair table.")

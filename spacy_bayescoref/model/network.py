@@ -149,7 +149,7 @@ def _forward(
         pairs.offsets,
         pairs.antecedents,
         conjoin(pairs.features, model.attrs["terms"]),
-        sides[:, :_SIDES].copy(),
+        sides,
         pair_embeddings,
         output,
         projected,
@@ -159,7 +159,7 @@ def _forward(
 
     def backprop(d_scores: Scores) -> None:
         d_sides, d_pair_embeddings, d_output, d_projected = layer.gradients(d_scores.pairs)
-        d_sides = np.hstack([d_sides, d_scores.new[:, None]])
+        d_sides[:, _SIDES] = d_scores.new
         d_hidden = gemm(d_sides, W2) * (hidden > 0) / (1 - dropout / 2)
         gradients = {
             "pair_embeddings": d_pair_embeddings,
