@@ -16,7 +16,7 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 
-from spacy_bayescoref.linking import Store
+from spacy_bayescoref import Store
 from spacy_bayescoref.linking.model import LinkModel, default_weights
 from spacy_bayescoref.linking.queries import NOTHING
 from spacy_bayescoref.scoring import count, paired_difference, scores

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from .knowledge.chat import resolve_messages as resolve_messages
     from .knowledge.chat import rewrite_last_turn as rewrite_last_turn
     from .knowledge.pairs import constrain as constrain
-    from .linking import Store as Store
-    from .linking import build_kb as build_kb
+    from .linking.build import build_kb as build_kb
+    from .linking.store import Store as Store
     from .pipeline.posterior import posterior as posterior
     from .viewer import render as render
 
@@ -31,8 +31,8 @@ _MODULES = {
     "BayescorefError": "errors",
     "Chain": "annotations.chain",
     "CorpusEntity": "corpus.entities",
-    "Store": "linking",
-    "build_kb": "linking",
+    "Store": "linking.store",
+    "build_kb": "linking.build",
     "build_graph": "extraction.collecting",
     "grow_kb": "extraction.growth",
     "write_graph": "extraction.exports",

@@ -164,18 +164,18 @@ def _by_characters(doc: Doc, group: SpanGroup) -> Iterator[Span]:
             yield span
 
 
-def _is_fresh(doc: Doc) -> bool:
+def has_fresh_groups(doc: Doc) -> bool:
     return _attrs(doc).get("tokens") == tokenization(doc)
 
 
 def read_mentions(doc: Doc) -> list[Stored]:
     """Singletons included."""
     group = doc.spans.get(MENTIONS_KEY)
-    return [] if group is None else list(read_group(doc, group, _is_fresh(doc)))
+    return [] if group is None else list(read_group(doc, group, has_fresh_groups(doc)))
 
 
 def read_chains(doc: Doc) -> list[list[Stored]]:
-    is_fresh = _is_fresh(doc)
+    is_fresh = has_fresh_groups(doc)
     chains: list[list[Stored]] = []
     for key in chain_keys(doc, current_prefix(doc)):
         for position, stored in enumerate(read_group(doc, doc.spans[key], is_fresh)):

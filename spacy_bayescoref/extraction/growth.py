@@ -6,8 +6,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ..errors import BayescorefError
-from ..linking import Store, build_kb
+from ..linking.build import build_kb
 from ..linking.records import MAX_NAME_LENGTH, Record
+from ..linking.store import Store
 from .graph import FACT, Graph, Node, Supported
 
 DEFAULT_MIN_PROB = 0.5

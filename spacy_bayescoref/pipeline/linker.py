@@ -13,7 +13,7 @@ from spacy.util import minibatch
 from ..annotations import register_extensions
 from ..annotations.groups import given_spans
 from ..annotations.links import Judgement, write_links
-from ..annotations.storage import MENTIONS_KEY, _is_fresh, write_chains
+from ..annotations.storage import MENTIONS_KEY, has_fresh_groups, write_chains
 from ..errors import BayescorefError
 from ..lang import given_bounds
 from ..linking.joint import Joint, JointWeights
@@ -155,7 +155,7 @@ class Linker(Pipe):
         linked = self.link_model.link(tokens, given)
         if coref is None or not linked.facts:
             return Prediction(judge_alone(tokens, linked))
-        table, samples = handed_on if handed_on and _is_fresh(doc) else _sampled(coref, doc)
+        table, samples = handed_on if handed_on and has_fresh_groups(doc) else _sampled(coref, doc)
         joint = Joint(tokens, linked, table, JointWeights())
         # The mixture models have no link prior, so their chains stay as they are.
         if samples.prior is not None:

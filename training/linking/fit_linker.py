@@ -14,7 +14,8 @@ import spacy
 from linked_texts import Text, read_set, right_ids
 from scipy import optimize, sparse, special
 
-from spacy_bayescoref.linking import Store, build_kb, features, short_names
+from spacy_bayescoref import Store, build_kb
+from spacy_bayescoref.linking import features, short_names
 from spacy_bayescoref.linking.model import LinkModel
 from spacy_bayescoref.linking.tokens import PERSON, PLACE, Tokens
 from spacy_bayescoref.model.archive import Archive

@@ -16,9 +16,9 @@ import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_bayescoref import Store
 from spacy_bayescoref.formats import Document
 from spacy_bayescoref.formats.conllu import read_conllu
-from spacy_bayescoref.linking import Store
 
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int | None:
 
 
 def _build(args: argparse.Namespace) -> None:
-    from ...linking import build_kb
+    from ...linking.build import build_kb
 
     store = build_kb(
         args.sources,
@@ -71,7 +71,7 @@ def _build(args: argparse.Namespace) -> None:
 
 
 def _info(args: argparse.Namespace) -> None:
-    from ...linking import Store
+    from ...linking.store import Store
 
     store = Store(args.kb)
     for field, value in (store.info | {"bytes": store.path.stat().st_size}).items():
@@ -79,7 +79,7 @@ def _info(args: argparse.Namespace) -> None:
 
 
 def _lookup(args: argparse.Namespace) -> int:
-    from ...linking import Store
+    from ...linking.store import Store
 
     store, name = Store(args.kb), " ".join(args.name)
     found = store.lookup(name) or ([(store[name]["id"], 1.0)] if name in store else [])
@@ -93,7 +93,7 @@ def _lookup(args: argparse.Namespace) -> int:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from ...linking import Store
+    from ...linking.store import Store
 
     for record in Store(args.kb).records():
         print(json.dumps(record, ensure_ascii=False))
