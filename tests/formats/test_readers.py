@@ -180,6 +180,7 @@ def test_a_single_column_is_not_split(read):
     [
         ("Zoë’s café cost £5.\r\nShe paid.", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]),
         ("Anna said she’d come.", ["cp1252", "utf-8"]),
+        ("I’m going to keep my hat on, and so is she.", ["cp1252", "gb18030"]),
         ("Merchants came to Łódź; markets grew.", ["utf-8"]),
         ("张三说他会来。", ["utf-8", "utf-16", "gb18030"]),
     ],
@@ -197,11 +198,6 @@ def test_another_encoding_can_be_named(read):
     [
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a binary file"),
         ("a.txt", b"%PDF-1.4\n1 0 obj", "a binary file"),
-        (
-            "a.txt",
-            "I’m going to keep my hat on, and so is she.".encode("gb18030"),
-            ".* give --encoding gb18030",
-        ),
         ("a.txt.gz", b"plain", "Not a gzipped file"),
         ("a.spacy", b"plain", "not a DocBin"),
         ("a.txt", "=== one\n\nAnna\nleft]1", r"line 4: '\]1' closes no mention"),
