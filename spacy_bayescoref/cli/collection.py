@@ -19,13 +19,13 @@ import srsly
 
 from ..formats import Document
 from ..formats.parcels import pack, unpack
+from ..progress import progress_bar
 from . import report
 from .annotate import resolve_parsed
 from .inputs import Inputs
 from .jobs import Render, Runner, Task, as_bytes, key_of, open_runner, parsed
 from .journal import Journal, SavedJournal, forget_unless, open_database, progress_database
 from .outputs import Output
-from .progress import progress_bar
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -1,21 +1,12 @@
-"""Progress on standard error. Short work shows none."""
+"""Progress through a stream of documents."""
 
-import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from ..formats import Document
+from ..progress import progress_bar
 from . import report
 
 _LONG_DOCUMENT = 200_000
-
-
-def progress_bar(*, quiet: bool = False, **options: Any) -> Any:
-    """A tqdm bar that waits before it shows, and writes seldom if it goes to a log."""
-    from tqdm import tqdm
-
-    delay, interval = (2, 0.2) if sys.stderr.isatty() else (10, 10)
-    return tqdm(disable=quiet, delay=delay, mininterval=interval, unit_scale=True, **options)
 
 
 def with_progress(documents: Iterable[Document], *, quiet: bool = False) -> Iterator[Document]:

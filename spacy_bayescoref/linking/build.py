@@ -12,9 +12,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from ..cli.progress import progress_bar
 from ..errors import BayescorefError
 from ..files import replacing
+from ..progress import progress_bar
 from ..workers import open_workers
 from . import indexes, layout
 from .importers import ReadOptions, file_tasks
