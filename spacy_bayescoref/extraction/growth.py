@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from ..errors import BayescorefError
 from ..linking.build import build_kb
-from ..linking.records import MAX_NAME_LENGTH, Record
+from ..linking.records import MAX_NAME_LENGTH, TYPE_OF_KIND, Record
 from ..linking.store import Store
 from .graph import FACT, Graph, Node, Supported
 
 DEFAULT_MIN_PROB = 0.5
-_KINDS = {"PERSON": "person", "ORG": "organization", "PLACE": "place", "EVENT": "event"}
+_KINDS = {entity_type: kind for kind, entity_type in TYPE_OF_KIND.items()}
 _DESCRIBING_SENTENCES = 5
 
 

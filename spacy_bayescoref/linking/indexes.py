@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.terms import hash_terms
 from . import layout, profiles
-from .records import merge_records, title_to_id
+from .records import merge_records, title_to_id, use_count
 from .words import word_set
 
 MAX_SENSES = 200
@@ -58,7 +58,7 @@ def compile_entities(batch: list[tuple[int, list[str]]]) -> Compiled:
         out.other_handles += [(handle, row) for handle in handles if handle]
         out.links += [(row, target) for target in targets if target]
         out.totals["described"] += "description" in record or "gloss" in record
-        out.totals["uses"] += record.get("count", 0) + sum(record.get("anchors", {}).values())
+        out.totals["uses"] += use_count(record)
         out.totals["facts"] += len(facts)
     return out
 

@@ -8,16 +8,15 @@ from ..model.inference import Clustering
 from . import layout
 from .joint import Joint
 from .model import Linked
+from .records import TYPE_OF_KIND
 from .tokens import LABELS, NUMBER, Tokens
-
-_TYPE_OF_CLASS = {"person": "PERSON", "organization": "ORG", "place": "PLACE", "event": "EVENT"}
 
 
 def _own_link(linked: Linked, mention: int) -> Link:
     probs = linked.probs[mention]
     entity, prob = linked.best_link(probs)
     kind = layout.KINDS[linked.facts[entity].kind] if entity else None
-    label = _TYPE_OF_CLASS.get(kind or LABELS[linked.names[mention].label] or "", "THING")
+    label = TYPE_OF_KIND.get(kind or LABELS[linked.names[mention].label] or "", "THING")
     return Link(*linked.bounds[mention], label, entity, prob, probs)
 
 

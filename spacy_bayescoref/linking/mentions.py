@@ -21,8 +21,7 @@ Bounds = tuple[int, int]
 
 def find_names(tokens: Tokens, store: Store) -> list[Bounds]:
     """Spans that do not overlap, in text order. Of two that would, the longer stays."""
-    is_catalogue = len(store) <= layout.SMALL_STORE
-    listed = set(_listed_names(tokens, store, is_catalogue))
+    listed = set(_listed_names(tokens, store))
     options = set(listed)
     for start, end in tokens.entities:
         if tokens.labels[start] == NUMBER:
@@ -30,7 +29,7 @@ def find_names(tokens: Tokens, store: Store) -> list[Bounds]:
         start, end = tokens.trimmed(start, end)
         # The NER often takes in a word too many around a name that it has never seen.
         if (
-            is_catalogue
+            store.is_catalogue
             and end - start <= MAX_NAME_TOKENS
             and tokens.labels[start] != PERSON
             and any((i, j) in listed for i in range(start, end) for j in range(i + 2, end + 1))
@@ -51,7 +50,8 @@ def find_names(tokens: Tokens, store: Store) -> list[Bounds]:
     return sorted(span for span in names if not titles.issuperset(tokens.keys[slice(*span)]))
 
 
-def _listed_names(tokens: Tokens, store: Store, is_catalogue: bool) -> Iterator[Bounds]:
+def _listed_names(tokens: Tokens, store: Store) -> Iterator[Bounds]:
+    is_catalogue = store.is_catalogue
     spans = list(_possible_names(tokens, is_catalogue))
     senses = store.senses({key for key, _, _ in spans})
     for key, start, end in spans:

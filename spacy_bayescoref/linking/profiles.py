@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..core.terms import packed_terms
 from . import layout
 from .names import LOWER, WHOLE_NAME, Source, base_name, derived_names, fold, letter_case, stems_key
-from .records import Record
+from .records import Record, use_count
 from .words import word_labels
 
 MAX_STEMS = 5
@@ -99,7 +99,7 @@ def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, fl
     description = record.get("description", "")
     # Encyclopedias capitalise every title; the description shows whether the word is a name.
     concept = kind is None and base.lower() in description and not base.islower()
-    total = record.get("count", 0) + sum(record.get("anchors", {}).values())
+    total = use_count(record)
     inlinks = record.get("wiki_inlinks", 0)
     vital = min(int(record.get("vital", 0)), 5)
     last_word = record["name"].rpartition(" ")[2].strip("()").lower()

@@ -57,7 +57,7 @@ def rank(
     if hits is None:
         return None
     scale = min(1.0, FITTED_USES_PER_ENTITY * len(store) / max(store.info["uses"], 1))
-    of_hits = ft.hit_features(hits, scale, len(store) <= layout.SMALL_STORE)
+    of_hits = ft.hit_features(hits, scale, store.is_catalogue)
     of_nil = ft.nil_features(*about.T[:3])
     nil = ft.score(of_nil, weights)
     odds = np.exp(ft.score(of_hits, weights) - nil[hits.name]) * ~ft.is_impossible(hits)

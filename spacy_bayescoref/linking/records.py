@@ -9,6 +9,7 @@ from ..errors import BayescorefError
 Record = dict[str, Any]
 
 MAX_NAME_LENGTH = 1000
+TYPE_OF_KIND = {"person": "PERSON", "organization": "ORG", "place": "PLACE", "event": "EVENT"}
 _OTHER_SPELLINGS = {"names": "aliases", "type": "types", "counts": "count"}
 _GENDERS = {"male": "male", "m": "male", "masc": "male", "masculine": "male"} | {
     "female": "female", "f": "female", "fem": "female", "feminine": "female",
@@ -17,6 +18,11 @@ _GENDERS = {"male": "male", "m": "male", "masc": "male", "masculine": "male"} | 
 
 def title_to_id(title: str) -> str:
     return title.replace(" ", "_")
+
+
+def use_count(record: Record) -> float:
+    """How often the entity is meant, under any name."""
+    return record.get("count", 0) + sum(record.get("anchors", {}).values())
 
 
 def _text(value: Any) -> str:

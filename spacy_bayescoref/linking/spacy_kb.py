@@ -14,6 +14,7 @@ from ..model.archive import Archive
 from .layout import TERM
 from .location import find_store, save_location
 from .profiles import context_terms
+from .records import Record, use_count
 from .store import Store
 
 _FILE = "location.npz"
@@ -54,8 +55,7 @@ class StoredKnowledgeBase(KnowledgeBase):
         candidates = []
         for entity, prior in self.store.lookup(alias):
             record = self.store[entity]
-            uses = record.get("count", 0) + sum(record.get("anchors", {}).values())
-            vector = self._vector(record)
+            uses, vector = use_count(record), self._vector(record)
             candidates.append(Candidate(self, add(entity), uses, vector, add(alias), prior))
         return candidates
 
@@ -66,7 +66,7 @@ class StoredKnowledgeBase(KnowledgeBase):
         record = self.store.get(entity)
         return self._vector(record) if record else [0.0] * self.entity_vector_length
 
-    def _vector(self, record: dict[str, Any]) -> list[float]:
+    def _vector(self, record: Record) -> list[float]:
         terms = np.frombuffer(context_terms(record), TERM)
         terms = terms[terms != 0].astype(np.int64)
         weights = self.store.idf[terms % len(self.store.idf)] * np.where(terms >> 31, 1, -1)

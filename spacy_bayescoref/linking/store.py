@@ -57,6 +57,10 @@ class Store:
             raise KeyError(handle)
         return record
 
+    @property
+    def is_catalogue(self) -> bool:
+        return len(self) <= layout.SMALL_STORE
+
     def get(self, handle: str) -> Record | None:
         """The record with this id, or else this redirect or Wikidata id."""
         for spelling in (handle, title_to_id(handle)):
