@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.terms import hash_terms
 from ..model.archive import SHIPPED, Archive
-from .features import score
+from .features import Features, score
 from .mentions import Bounds, find_names
 from .queries import Name, read_name
 from .ranking import WINDOWS, Ranking, rank
@@ -44,15 +44,14 @@ class Linked:
     facts: dict[str, Facts] = field(default_factory=dict)
     # For fitting: each section's first mention and ranking, and the short names' features.
     rankings: list[tuple[int, Ranking]] = field(default_factory=list)
-    short_names: tuple[np.ndarray, Any] | None = None
+    short_names: tuple[np.ndarray, Features] | None = None
 
     def best_link(self, probs: dict[str, float]) -> tuple[str, float]:
         """The answer and its probability; "" for NIL."""
         nil = max(1 - sum(probs.values()), 0.0)
         entity = max(probs, key=probs.__getitem__, default="")
-        return (
-            (entity, probs[entity]) if probs.get(entity, 0) > self.least_odds * nil else ("", nil)
-        )
+        prob = probs.get(entity, 0.0)
+        return (entity, prob) if prob > self.least_odds * nil else ("", nil)
 
 
 def default_weights() -> dict[str, Any]:
@@ -63,7 +62,7 @@ class LinkModel:
     def __init__(self, store: Store, weights: dict[str, Any]) -> None:
         self.store = store
         share = np.interp(np.log(len(store)), np.log([CATALOGUE_SIZE, ENCYCLOPEDIA_SIZE]), [0, 1])
-        self.share = float(share)
+        self.encyclopedia_share = float(share)
         self.weights = {
             name: share * np.array(values) + (1 - share) * np.array(weights["catalogue"][name])
             for name, values in weights["encyclopedia"].items()
@@ -81,18 +80,17 @@ class LinkModel:
         bounds = sorted(asked.union(found))
         read = [self.read(tokens, span) for span in bounds]
         names = [name for name, _ in read]
-        odds = CATALOGUE_ODDS + self.share * (
-            (FOUND_ODDS if given is None else GIVEN_ODDS) - CATALOGUE_ODDS
-        )
-        linked = Linked(
-            bounds, names, [span in asked for span in bounds], [{} for _ in bounds], odds
-        )
+        loosest = FOUND_ODDS if given is None else GIVEN_ODDS
+        odds = CATALOGUE_ODDS + self.encyclopedia_share * (loosest - CATALOGUE_ODDS)
+        is_asked = [span in asked for span in bounds]
+        linked = Linked(bounds, names, is_asked, [{} for _ in bounds], odds)
         if bounds:
             self._rank_sections(tokens, linked, np.array([core for _, core in read]), trace)
             self._follow_fuller_names(linked)
         return linked
 
     def read(self, tokens: Tokens, span: Bounds) -> tuple[Name, Bounds]:
+        """A subclass may read mentions in another way."""
         return read_name(tokens, *span)
 
     def _rank_sections(
@@ -115,7 +113,8 @@ class LinkModel:
             )
             if ranking:
                 self._record(linked, first, ranking)
-                linked.rankings += [(first, ranking)] * trace
+                if trace:
+                    linked.rankings.append((first, ranking))
 
     @staticmethod
     def _record(linked: Linked, first: int, ranking: Ranking) -> None:
@@ -123,11 +122,11 @@ class LinkModel:
         columns = ranking.mention[likely] + first, ranking.entity[likely], ranking.prob[likely]
         mentions, entities, probs = (column.tolist() for column in columns)
         for mention, entity, prob in zip(mentions, entities, probs, strict=True):
-            linked.probs[mention][ranking.profiles[entity][0]] = prob
+            linked.probs[mention][ranking.profiles[entity].id] = prob
         kinds, genders = ranking.senses["kind"].tolist(), ranking.senses["gender"].tolist()
         for entity in set(entities):
-            key, _, classes, _ = ranking.profiles[entity]
-            linked.facts[key] = Facts(kinds[entity], genders[entity], classes)
+            profile = ranking.profiles[entity]
+            linked.facts[profile.id] = Facts(kinds[entity], genders[entity], profile.classes)
 
     def _follow_fuller_names(self, linked: Linked) -> None:
         """P(e | short) = d · P(e | fuller) + (1 − d) · P(e | short alone), NIL included."""

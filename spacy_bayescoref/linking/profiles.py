@@ -1,7 +1,9 @@
 """From an entity's record to what the linker looks up: its names, terms and class nouns."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from ..core.terms import packed_terms
 from . import layout
@@ -90,6 +92,15 @@ def _names(record: Record, kind: str | None) -> Iterator[tuple[str, Source, floa
         yield text, Source.ANCHOR, count
 
 
+@dataclass(slots=True)
+class _Naming:
+    """How one key names the entity: the first three fields of `layout.SENSE`."""
+
+    counts: list[float] = field(default_factory=lambda: [0, 0, 0])
+    sources: int = 0
+    cases: int = 0
+
+
 def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, float, bytes]]:
     """For each key that names the entity: the key, a rank among its senses, and the sense.
 
@@ -117,22 +128,22 @@ def senses(record: Record, row: int, kind: str | None) -> Iterator[tuple[str, fl
         + layout.IN_WIKIDATA * ("qid" in record)
         + layout.GENRE * layout.GENRES.index(word_labels("genres").get(last_word)),
     )
-    found: dict[str, list] = {}
+    found: defaultdict[str, _Naming] = defaultdict(_Naming)
     for text, source, count in _names(record, kind):
-        sense = found.setdefault(fold(text), [0, 0, 0, 0, 0])
-        case = letter_case(text)
-        sense[case] += count
-        sense[3] |= 1 << source
-        sense[4] |= 1 << case | (concept and source <= Source.BASE_NAME) << LOWER
+        naming, case = found[fold(text)], letter_case(text)
+        naming.counts[case] += count
+        naming.sources |= 1 << source
+        naming.cases |= 1 << case | (concept and source <= Source.BASE_NAME) << LOWER
     words = re.split("[ –-]", record["name"])
     # A one-word name has no other forms; a concept has: "smelted", "Smelting".
     if len(words) <= MAX_STEMS and (len(words) > 1 or kind is None):
-        found[stems_key(words)] = [0, 0, 0, 1 << Source.STEMS, 0]
+        found[stems_key(words)] = _Naming(sources=1 << Source.STEMS)
     found.pop("", None)
     found.pop("~", None)
     fame = total + inlinks / 100 + (6 - vital if vital else 0)
-    for key, sense in found.items():
+    for key, naming in found.items():
         rank = fame / (fame + 1) - 1
-        if sense[3] & WHOLE_NAME:
-            rank += 1 + sum(sense[:3]) + bool(sense[3] & 1 << Source.NAME)
-        yield key, rank, layout.SENSE_OF_NAME.pack(*sense) + of_entity
+        if naming.sources & WHOLE_NAME:
+            rank += 1 + sum(naming.counts) + bool(naming.sources & 1 << Source.NAME)
+        of_name = layout.SENSE_OF_NAME.pack(*naming.counts, naming.sources, naming.cases)
+        yield key, rank, of_name + of_entity

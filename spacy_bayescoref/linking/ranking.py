@@ -3,8 +3,9 @@
 score(m, e) = log Σ_queries exp(query and prior) + context + coherence,    against NIL
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,28 +13,36 @@ from ..core.relatedness import coherence, context_fit
 from . import features as ft
 from . import layout
 from .queries import Name
-from .store import Store
+from .store import Profile, Store
 
 MOST_CANDIDATES = 8
 MOST_TIED_CANDIDATES = 200
 TIE = 0.7
 PRUNING_MARGIN = 7.0
 WINDOWS = (500, 15, 3)  # terms on each side of a mention
-COHERENCE_ROUNDS = 1
 FITTED_USES_PER_ENTITY = 2.4
 
 
-@dataclass
-class Ranking:
+class Trace(NamedTuple):
+    """What fitting needs: the features, and how their rows belong together."""
+
+    of_hits: ft.Features
+    of_pairs: ft.Features
+    of_nil: ft.Features  # a row for each distinct name
+    name_of_mention: np.ndarray
+    candidate_of_hit: np.ndarray  # -1 for an impossible hit
+    candidate_of_pair: np.ndarray
+
+
+class Ranking(NamedTuple):
     """Pairs of a mention and a candidate, in the order of the mentions."""
 
     mention: np.ndarray
     entity: np.ndarray  # an index into `profiles` and `senses`
     prob: np.ndarray
-    profiles: list[tuple[str, bytes, bytes, bytes]]
+    profiles: list[Profile]
     senses: np.ndarray
-    # For fitting: the features of hits, pairs and NIL, each hit's candidate, and each pair's.
-    trace: dict = field(default_factory=dict)
+    trace: Trace
 
 
 def rank(
@@ -47,20 +56,16 @@ def rank(
     numbers: dict[Name, int] = {}
     name_of = np.array([numbers.setdefault(name, len(numbers)) for name in mentions])
     names = list(numbers)
-    about = np.array(
-        [
-            (n.case, n.label, len(n.words) or n.queries[0][2] if n.queries else 0, n.is_modifier)
-            for n in names
-        ]
-    )
-    hits = _hits(store, names, about)
+    traits = np.array([_traits(name) for name in names]).T
+    hits = _hits(store, names, traits)
     if hits is None:
         return None
     scale = min(1.0, FITTED_USES_PER_ENTITY * len(store) / max(store.info["uses"], 1))
     of_hits = ft.hit_features(hits, scale, store.is_catalogue)
-    of_nil = ft.nil_features(*about.T[:3])
+    of_nil = ft.nil_features(*traits[:3])
     nil = ft.score(of_nil, weights)
-    odds = np.exp(ft.score(of_hits, weights) - nil[hits.name]) * ~ft.is_impossible(hits)
+    is_possible = ~ft.is_impossible(hits)
+    odds = np.exp(ft.score(of_hits, weights) - nil[hits.name]) * is_possible
 
     # A candidate is a name with an entity: sum out the query, and keep the best.
     _, first_hit, candidate_of = np.unique(
@@ -76,12 +81,13 @@ def rank(
     )
     profiles = store.profiles(rows.tolist())
 
+    # A pair is a mention with a candidate of its name. Each has a context of its own.
     name_starts = kept_name.searchsorted(np.arange(len(names) + 1))
     sizes = np.diff(name_starts)[name_of]
     mention = np.repeat(np.arange(len(mentions)), sizes)
     pair_kept = np.arange(len(mention)) + (name_starts[name_of] - sizes.cumsum() + sizes)[mention]
     entity = kept_entity[pair_kept]
-    entity_terms, term_offsets = _joined([profile[1] for profile in profiles], layout.TERM)
+    entity_terms, term_offsets = _joined([profile.terms for profile in profiles], layout.TERM)
     starts, ends = term_bounds
     fit = context_fit(
         terms, store.idf, starts, ends, mention, entity, entity_terms, term_offsets, WINDOWS
@@ -90,32 +96,30 @@ def rank(
     local = odds[kept][pair_kept] * np.exp(ft.score(of_pairs, weights))
     prob = _against_nil(local, mention)
 
-    # Mean-field updates: each name sees what the others mean, as they now stand.
-    graph, offsets = _joined([profile[3] for profile in profiles], layout.NEIGHBOUR)
+    # One mean-field update: each name sees what the others mean by their contexts alone.
+    graph, offsets = _joined([profile.neighbours for profile in profiles], layout.NEIGHBOUR)
     edges = np.ascontiguousarray(graph["row"]), np.ascontiguousarray(graph["weight"]), offsets
     topics = entity_terms, _unit_weights(store.idf, entity_terms, term_offsets), term_offsets
     repeats = np.bincount(name_of)[kept_name]
-    for _ in range(COHERENCE_ROUNDS):
-        belief = (np.bincount(pair_kept, prob) / repeats).astype(np.float32)
-        ties, likeness = (
-            coherence(name_starts, kept_entity, belief, rows, *vectors)[pair_kept]
-            for vectors in (edges, topics)
-        )
-        of_ties = ft.coherence_features(ties, likeness[:, 2], np.diff(offsets)[entity], mention)
-        prob = _against_nil(local * np.exp(ft.score(of_ties, weights)), mention)
-    of_pairs |= of_ties
-    trace = {
-        "hits": of_hits,
-        "pairs": of_pairs,
-        "nil": of_nil,
-        "name_of_mention": name_of,
-        "candidate_of_hit": np.where(ft.is_impossible(hits), -1, candidate_of),
-        "candidate_of_pair": kept[pair_kept],
-    }
+    belief = (np.bincount(pair_kept, prob) / repeats).astype(np.float32)
+    ties, likeness = (
+        coherence(name_starts, kept_entity, belief, rows, *vectors)[pair_kept]
+        for vectors in (edges, topics)
+    )
+    of_ties = ft.coherence_features(ties, likeness[:, 2], np.diff(offsets)[entity], mention)
+    prob = _against_nil(local * np.exp(ft.score(of_ties, weights)), mention)
+    candidate_of_hit = np.where(is_possible, candidate_of, -1)
+    trace = Trace(of_hits, of_pairs | of_ties, of_nil, name_of, candidate_of_hit, kept[pair_kept])
     return Ranking(mention, entity, prob, profiles, kept_senses[first_use], trace)
 
 
-def _hits(store: Store, names: list[Name], about: np.ndarray) -> ft.Hits | None:
+def _traits(name: Name) -> tuple[int, int, int, bool]:
+    """Its case, label, number of words and whether it is a modifier."""
+    words = (len(name.words) or name.queries[0][2]) if name.queries else 0
+    return name.case, name.label, words, name.is_modifier
+
+
+def _hits(store: Store, names: list[Name], traits: np.ndarray) -> ft.Hits | None:
     known = store.senses({query[0] for name in names for query in name.queries})
     found = [
         (known[key], number, query_type, words)
@@ -129,13 +133,11 @@ def _hits(store: Store, names: list[Name], about: np.ndarray) -> ft.Hits | None:
     senses, offsets = _joined(blobs, layout.SENSE)
     query = np.repeat(np.arange(len(found)), np.diff(offsets))
     name, query_type, words = np.array(columns)[:, query]
-    case, label, _, is_modifier = about.T[:, name]
+    case, label, _, is_modifier = traits[:, name]
     return ft.Hits(senses, offsets[:-1], query, name, query_type, words, case, label, is_modifier)
 
 
-def _joined(
-    blobs: "list[bytes] | tuple[bytes, ...]", dtype: np.dtype
-) -> tuple[np.ndarray, np.ndarray]:
+def _joined(blobs: Sequence[bytes], dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
     offsets = np.array([0, *accumulate(map(len, blobs))]) // dtype.itemsize
     return np.frombuffer(b"".join(blobs), dtype), offsets
 

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,15 @@ from ..errors import BayescorefError
 from . import layout
 from .names import WHOLE_NAME, fold
 from .records import Record, title_to_id
+
+
+class Profile(NamedTuple):
+    """What the linker reads of a candidate. All but the id are packed arrays."""
+
+    id: str
+    terms: bytes
+    classes: bytes
+    neighbours: bytes
 
 
 class Store:
@@ -88,7 +97,7 @@ class Store:
         weights = senses["counts"].sum(1) + pseudo * np.where(
             senses["sources"] & WHOLE_NAME, 1, 0.1
         )
-        ids = [profile[0] for profile in self.profiles(senses["row"].tolist())]
+        ids = [profile.id for profile in self.profiles(senses["row"].tolist())]
         shares = zip(ids, (weights / weights.sum()).tolist(), strict=True)
         return sorted(shares, key=lambda pair: -pair[1])
 
@@ -97,13 +106,12 @@ class Store:
         sql = "SELECT a.key, senses FROM json_each(?) j CROSS JOIN aliases a ON a.key = j.value"
         return dict(self._query(sql, json.dumps(list(keys))))
 
-    def profiles(self, rows: Sequence[int]) -> list[tuple[str, bytes, bytes, bytes]]:
-        """The id, terms, class nouns and neighbours of each row."""
+    def profiles(self, rows: Sequence[int]) -> list[Profile]:
         sql = (
             "SELECT p.id, terms, classes, coalesce(neighbours, x'') FROM json_each(?) j "
             "CROSS JOIN profiles p ON p.row = j.value LEFT JOIN graph USING (row)"
         )
-        return self._query(sql, json.dumps(rows))
+        return list(map(Profile._make, self._query(sql, json.dumps(rows))))
 
     @cached_property
     def idf(self) -> NDArray[np.float32]:

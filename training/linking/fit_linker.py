@@ -17,6 +17,7 @@ from scipy import optimize, sparse, special
 from spacy_bayescoref import Store, build_kb
 from spacy_bayescoref.linking import features, short_names
 from spacy_bayescoref.linking.model import LinkModel
+from spacy_bayescoref.linking.names import Source
 from spacy_bayescoref.linking.tokens import PERSON, PLACE, Tokens
 from spacy_bayescoref.model.archive import Archive
 
@@ -82,24 +83,24 @@ def readings(
     for first, ranking in links.rankings:
         trace = ranking.trace
         hits_of: dict[int, list[int]] = {}
-        for hit, candidate in enumerate(trace["candidate_of_hit"].tolist()):
+        for hit, candidate in enumerate(trace.candidate_of_hit.tolist()):
             hits_of.setdefault(candidate, []).append(hit)
         rows = [
-            (pair, hit, mention, ranking.profiles[ranking.entity[pair]][0] in right[span])
+            (pair, hit, mention, ranking.profiles[ranking.entity[pair]].id in right[span])
             for pair, mention in enumerate(ranking.mention.tolist())
             if (span := links.bounds[first + mention]) in right
-            for hit in hits_of[trace["candidate_of_pair"][pair]]
+            for hit in hits_of[trace.candidate_of_pair[pair]]
         ]
         if not rows:
             continue
         pair, hit, mention, is_right = np.array(rows).T
         mentions, group = np.unique(mention, return_inverse=True)
-        names = trace["name_of_mention"]
+        names = trace.name_of_mention
         matrix = sparse.vstack(
             [
-                design(trace["hits"], features.SIZES, len(trace["candidate_of_hit"]))[hit]
-                + design(trace["pairs"], features.SIZES, len(ranking.mention))[pair],
-                design(trace["nil"], features.SIZES, names.max() + 1)[names[mentions]],
+                design(trace.of_hits, features.SIZES, len(trace.candidate_of_hit))[hit]
+                + design(trace.of_pairs, features.SIZES, len(ranking.mention))[pair],
+                design(trace.of_nil, features.SIZES, names.max() + 1)[names[mentions]],
             ]
         )
         # A name that a text repeats is one lesson, not many.
@@ -208,7 +209,7 @@ def fit(store: Store, texts: list[Text], without: str = "", small: bool = True) 
     guess = {name: np.zeros(size) for name, size in sizes.items()}
     guess["prior.share"][:] = 0.5
     guess["query.source"] = -2.0 * (np.arange(sizes["query.source"]) % 4 == features.LOSSY)
-    guess["query.source"][4 * 5 :] -= 2
+    guess["query.source"][4 * Source.SURNAME :] -= 2
     centre = np.hstack(list(guess.values())) * free
     weights = {
         "encyclopedia": named(centre, sizes),
