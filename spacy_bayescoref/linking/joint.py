@@ -4,7 +4,7 @@ A name's candidates enter the entity factor twice: as keys of the identity chann
 types and genders that they imply. The link move sums an entity's link out, as it does its type.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -23,7 +23,15 @@ from .words import word_groups
 _LEAST_EVIDENCE = 0.05
 _CLASS_REACH = 3  # sentences between a name and "the company"
 _MOST_RECENT = 12
+_MOST_FULL_NAMES = 12
 _SHORT_WEIGHT = 0.2
+
+_ATTRIBUTE_POWER = 1.5  # of the knowledge base's types and genders
+_CONFLICT = 300.0  # twice the odds against one chain with two links
+_NIL_CONFLICT = 8.0  # the odds against a chain with a linked name and an unknown one
+_AGREEMENT = 2.0  # the gain of two names that share a link
+_SAME_LINK = 3.0  # ψ of an earlier name with the same link, against "new"
+_CLASS_NOUN = 4.0  # ψ of an earlier name that "the company" describes, against "new"
 
 _TYPES_OF_KIND: dict[str | None, dict[str, float] | None] = {
     None: None,
@@ -43,16 +51,6 @@ LIKELIHOOD = np.array(
 )
 
 
-@dataclass(frozen=True)
-class JointWeights:
-    attributes: float = 1.5  # the power of the knowledge base's types and genders
-    conflict: float = 300.0  # twice the odds against one chain with two links
-    nil_conflict: float = 8.0  # the odds against a chain with a linked name and an unknown one
-    agreement: float = 2.0  # the gain of two names that share a link
-    same_link: float = 3.0  # ψ of an earlier name with the same link, against "new"
-    class_noun: float = 4.0  # ψ of an earlier name that "the company" describes, against "new"
-
-
 @lru_cache(maxsize=1 << 14)
 def _class_terms(noun: str) -> tuple[bytes, ...]:
     words = {noun}.union(*(group for group in word_groups("synonyms") if noun in group))
@@ -63,10 +61,8 @@ def _class_terms(noun: str) -> tuple[bytes, ...]:
 class Joint:
     """What one document's links say of its mention table, and what its chains say of the links."""
 
-    def __init__(
-        self, tokens: Tokens, linked: Linked, table: MentionTable, weights: JointWeights
-    ) -> None:
-        self.tokens, self.linked, self.table, self.weights = tokens, linked, table, weights
+    def __init__(self, tokens: Tokens, linked: Linked, table: MentionTable) -> None:
+        self.tokens, self.linked, self.table = tokens, linked, table
         rows = table.rows
         self.row_of = _rows_by_head(tokens, linked, rows)
         # The linker's mention for each row that is a name.
@@ -93,15 +89,15 @@ class Joint:
         implied = LIKELIHOOD[[f.kind for f in facts], [f.gender for f in facts]]
         likelihood = np.repeat(self.nil[:, None], len(STATE_PRIOR), axis=1)
         np.add.at(likelihood, self.rows, implied * self.probs[:, None])
-        return np.log(likelihood, dtype=np.float32) * self.weights.attributes
+        return np.log(likelihood, dtype=np.float32) * _ATTRIBUTE_POWER
 
     def informed_factors(self, factors: Factors) -> Factors:
         """Add types and genders, and the identity of each candidate and of NIL, whose key is 1."""
         factors = replace(factors, log_emissions=factors.log_emissions + self.attribute_evidence())
         keys = {entity: key for key, entity in enumerate(dict.fromkeys(self.entities), 2)}
         names = np.fromiter(self.names, np.int64)
-        base = 1 / self.weights.agreement
-        strengths = self.nil[names] * self.weights.nil_conflict, self.probs * self.weights.conflict
+        base = 1 / _AGREEMENT
+        strengths = self.nil[names] * _NIL_CONFLICT, self.probs * _CONFLICT
         rows = evidence_rows(
             Channel.IDENTITY,
             np.concatenate([names, self.rows]),
@@ -131,7 +127,7 @@ class Joint:
                 entity, p = linked[row]
                 if entity in latest and cores[latest[entity]] != cores[row]:
                     candidates[row] = latest[entity]
-                    odds[row] = self.weights.same_link * p * linked[latest[entity]][1]
+                    odds[row] = _SAME_LINK * p * linked[latest[entity]][1]
                 latest[entity] = row
                 recent.append(row)
                 continue
@@ -140,8 +136,8 @@ class Joint:
                 if sentences[row] - sentences[name] > _CLASS_REACH:
                     break
                 entity, p = linked[name]
-                if any(map(self.linked.facts[entity].classes.__contains__, terms)):
-                    candidates[row], odds[row] = name, self.weights.class_noun * p
+                if self.linked.facts[entity].has_class(terms):
+                    candidates[row], odds[row] = name, _CLASS_NOUN * p
                     break
         # A mention whose link is forced has no weight on "new", and so gains no candidate.
         odds *= (prior.weights * (prior.candidates < 0)).sum(axis=1, keepdims=True)
@@ -170,7 +166,7 @@ class Joint:
         uses: dict[tuple[str, ...], list[dict[str, float]]] = {}
         for mention in mentions:
             uses.setdefault(self.linked.names[mention].words, []).append(self.linked.probs[mention])
-        longest = sorted(uses, key=len, reverse=True)[:_MOST_RECENT]
+        longest = sorted(uses, key=len, reverse=True)[:_MOST_FULL_NAMES]
         pooled: dict[str, float] = {}
         total = 0.0
         has_person = any(self.linked.names[mention].label == PERSON for mention in mentions)
@@ -194,8 +190,7 @@ class Joint:
         for entity, p in probs.items():
             facts = self.linked.facts[entity]
             fit = min(float(LIKELIHOOD[facts.kind, facts.gender] @ state), 1.5) + 0.02
-            is_described = any(map(facts.classes.__contains__, terms))
-            weighed[entity] = p * fit * (self.weights.class_noun if is_described else 1)
+            weighed[entity] = p * fit * (_CLASS_NOUN if facts.has_class(terms) else 1)
         scale = sum(probs.values()) / sum(weighed.values())
         return {entity: p * scale for entity, p in weighed.items()}
 

@@ -1,5 +1,6 @@
 """The linker without coreference: from mentions to a distribution over entities for each."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -30,6 +31,9 @@ class Facts(NamedTuple):
     kind: int
     gender: int
     classes: bytes
+
+    def has_class(self, terms: Iterable[bytes]) -> bool:
+        return any(term in self.classes for term in terms)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """What the linker reads of a Doc, as plain lists."""
 
-from enum import IntEnum
 from operator import add
 
 import numpy as np
@@ -26,18 +25,8 @@ LABELS = (
 PERSON, PLACE, NUMBER = (LABELS.index(label) for label in ("person", "place", "number"))
 _MOST_CACHED_WORDS = 200_000
 
-
-class Shape(IntEnum):
-    PUNCTUATION = 0
-    POSSESSIVE = 1
-    FUNCTION = 2
-    LOWER = 3
-    DIGITS = 4
-    CASELESS = 5
-    CAPITAL = 6
-
-
-PUNCTUATION, POSSESSIVE, FUNCTION, LOWER_WORD, DIGITS, CASELESS, CAPITAL = map(int, Shape)
+# The shapes of words. Those above FUNCTION carry content.
+PUNCTUATION, POSSESSIVE, FUNCTION, LOWER_WORD, DIGITS, CASELESS, CAPITAL = range(7)
 
 _words: dict[int, tuple[str, str, int]] = {}
 

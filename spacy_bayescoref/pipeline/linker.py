@@ -16,7 +16,7 @@ from ..annotations.links import Judgement, write_links
 from ..annotations.storage import MENTIONS_KEY, has_fresh_groups, write_chains
 from ..errors import BayescorefError
 from ..lang import given_bounds
-from ..linking.joint import Joint, JointWeights
+from ..linking.joint import Joint
 from ..linking.judging import judge_alone, judge_chains
 from ..linking.location import find_store, save_location
 from ..linking.model import LinkModel, default_weights
@@ -68,8 +68,8 @@ class Linker(Pipe):
         self._model: LinkModel | None = None
         # A saved pipeline is about to say where its store is now.
         if not may_be_restored:
-            self._model = self.link_model
-        self._coref()
+            self._model = self._configured_model()
+        self._attach_to_coref()
         register_extensions()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -83,17 +83,20 @@ class Linker(Pipe):
     def link_model(self) -> LinkModel:
         # Not `model`: spaCy reads that of every component, before a saved one is restored.
         if self._model is None:
-            if self.configured_kb is None:
-                raise BayescorefError(
-                    "bayescoref_linker needs a knowledge base: make one with 'bayescoref kb "
-                    "build', and add the component with config={'kb': PATH}"
-                )
-            self._model = LinkModel(Store(self.configured_kb), self.weights)
+            self._model = self._configured_model()
         return self._model
 
     @link_model.setter
     def link_model(self, model: LinkModel) -> None:
         self._model = model
+
+    def _configured_model(self) -> LinkModel:
+        if self.configured_kb is None:
+            raise BayescorefError(
+                "bayescoref_linker needs a knowledge base: make one with 'bayescoref kb "
+                "build', and add the component with config={'kb': PATH}"
+            )
+        return LinkModel(Store(self.configured_kb), self.weights)
 
     @property
     def store(self) -> Store:
@@ -117,7 +120,7 @@ class Linker(Pipe):
                 yield from docs
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        coref = self._coref()
+        coref = self._attach_to_coref()
         return [self._predict(doc, coref if MENTIONS_KEY in doc.spans else None) for doc in docs]
 
     def set_annotations(self, docs: Iterable[Doc], predictions: list[Prediction]) -> None:
@@ -126,8 +129,8 @@ class Linker(Pipe):
                 write_chains(doc, *chains)
             write_links(doc, judgement)
 
-    def _coref(self) -> CorefComponent | None:
-        """The last coreference component, which must come before this one."""
+    def _attach_to_coref(self) -> CorefComponent | None:
+        """The last coreference component, told to keep its samples for this one."""
         found, is_passed = None, False
         for name, component in self.nlp.pipeline:
             is_passed |= component is self
@@ -148,7 +151,7 @@ class Linker(Pipe):
 
     def _predict(self, doc: Doc, coref: CorefComponent | None) -> Prediction:
         given = self._given(doc)
-        handed_on = coref and coref.handed_on is not None and coref.handed_on.pop(doc, None)
+        handed_on = coref.handed_on.pop(doc, None) if coref and coref.handed_on else None
         if not len(doc):
             return Prediction(Judgement([], [], []))
         tokens = Tokens(doc)
@@ -156,7 +159,7 @@ class Linker(Pipe):
         if coref is None or not linked.facts:
             return Prediction(judge_alone(tokens, linked))
         table, samples = handed_on if handed_on and has_fresh_groups(doc) else _sampled(coref, doc)
-        joint = Joint(tokens, linked, table, JointWeights())
+        joint = Joint(tokens, linked, table)
         # The mixture models have no link prior, so their chains stay as they are.
         if samples.prior is not None:
             factors = joint.informed_factors(samples.factors)
