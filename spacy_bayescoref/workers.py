@@ -122,17 +122,21 @@ def _start_worker() -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
+def _new_pool(count: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(count, initializer=_start_worker)
+
+
 class _Processes(_Remote):
     def __init__(self, count: int) -> None:
         self.count = count
-        self._pool = ProcessPoolExecutor(count, initializer=_start_worker)
+        self._pool = _new_pool(count)
 
     def _submit(self, function: Callable, item: Any) -> Future:
         try:
             return self._pool.submit(function, item)
         except BrokenExecutor:
             self._pool.shutdown()
-            self._pool = ProcessPoolExecutor(self.count, initializer=_start_worker)
+            self._pool = _new_pool(self.count)
             return self._pool.submit(function, item)
 
     def _result(self, future: Future, function: Callable, item: Any) -> Any:
@@ -141,7 +145,7 @@ class _Processes(_Remote):
             return future.result()
         with suppress(BrokenExecutor):
             return self._submit(function, item).result()
-        with ProcessPoolExecutor(1, initializer=_start_worker) as alone, suppress(BrokenExecutor):
+        with _new_pool(1) as alone, suppress(BrokenExecutor):
             return alone.submit(function, item).result()
         raise WorkerLostError()
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,12 +61,8 @@ def appearances(reading: Reading, entities: np.ndarray) -> list[Appearance]:
     for entity, rows in groups.items():
         mentions = [now.get(reading.mentions[m][:2], reading.mentions[m]) for m in rows]
         names = Counter(reading.names[m].text for m in rows if m in reading.names)
-        lead = mentions[
-            min(
-                range(len(rows)),
-                key=lambda at: (not reading.is_named[rows[at]], reading.is_pronoun[rows[at]]),
-            )
-        ]
+        best = min(rows, key=lambda m: (not reading.is_named[m], reading.is_pronoun[m]))
+        lead = mentions[rows.index(best)]
         found.append(
             Appearance(
                 entity_id(entity),
@@ -109,12 +104,10 @@ def _commonest(values: Iterable[str | None]) -> str | None:
     return next(iter(_ranked(Counter(filter(None, values)))), None)
 
 
-def _is_credible(alias: str, name: str, seen: list[Appearance]) -> bool:
+def _is_credible(alias: str, name: str, documents: int) -> bool:
     """One wrong link in one document must not make "Mike Pence" a name of Donald Trump."""
     own, other = ({fold(word) for word in text.split()} for text in (alias, name))
-    if len(own) < 2 or len(other) < 2 or own & other:
-        return True
-    return next(islice((a for a in seen if alias in a.names), 1, None), None) is not None
+    return documents > 1 or len(own) < 2 or len(other) < 2 or not own.isdisjoint(other)
 
 
 def tally(found: list[tuple[Any, Appearance]]) -> CorpusEntity:
@@ -131,17 +124,16 @@ def tally(found: list[tuple[Any, Appearance]]) -> CorpusEntity:
     name = max(
         aliases,
         key=lambda n: (" " in n and 10 * names[n] >= names[aliases[0]], not n.isupper()),
-        default=None,
+        default="",
     )
+    if kind == "PERSON":
+        documents = Counter(alias for a in seen for alias in a.names)
+        aliases = [alias for alias in aliases if _is_credible(alias, name, documents[alias])]
     nouns = _ranked(Counter(noun for a in seen for noun in a.nouns))
     return CorpusEntity(
         id=seen[0].entity,
         name=name or _commonest(a.phrase for a in seen) or "?",
-        aliases=tuple(
-            a
-            for a in aliases
-            if a != name and (kind != "PERSON" or _is_credible(a, name or "", seen))
-        ),
+        aliases=tuple(alias for alias in aliases if alias != name),
         type=kind,
         gender=_commonest(genders) or (None if kind == "PERSON" else "neuter"),
         kb_id=_commonest(a.kb_id for a in seen),

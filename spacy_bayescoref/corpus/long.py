@@ -79,14 +79,16 @@ def pieces(text: str, length: int) -> Iterator[str]:
     """Pieces of at most `length` characters, cut between paragraphs or sentences if possible."""
     start = 0
     while len(text) - start > length:
-        stop = start + length
-        cuts = (
-            max((m.end() for m in ends if m.end() <= stop), default=None)
-            for ends in (
-                pattern.finditer(text, start + length // 2, stop + 1) for pattern in _BREAKS
-            )
-        )
-        cut = next(filter(None, cuts), stop)
+        cut = _last_break(text, start + length // 2, start + length)
         yield text[start:cut]
         start = cut
     yield text[start:]
+
+
+def _last_break(text: str, start: int, stop: int) -> int:
+    """The last cut of the best kind in this stretch, or else `stop`."""
+    for pattern in _BREAKS:
+        ends = (found.end() for found in pattern.finditer(text, start, stop + 1))
+        if cuts := [end for end in ends if end <= stop]:
+            return cuts[-1]
+    return stop

@@ -1,7 +1,7 @@
 """The name that a mention gives its entity, and the keys by which names are compared."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, LOWER, ORTH, POS, SPACY
@@ -19,6 +19,8 @@ _LONGEST_NAME = 12  # tokens
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _DIGITS = {word: str(value) for value, word in enumerate(_NUMBERS.split(), 1)}
 
+Key = TypeVar("Key", int, np.ndarray)
+
 
 class Name(NamedTuple):
     text: str
@@ -33,7 +35,7 @@ def word_key(word: str) -> int:
     return short_key(get_string_id(word)) if word else 0
 
 
-def short_key(key):  # type: ignore[no-untyped-def]
+def short_key(key: Key) -> Key:
     """The 32 bits of a key, or of an array of keys, that bags hold."""
     return key & 0xFFFFFFFF
 

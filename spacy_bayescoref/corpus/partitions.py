@@ -14,6 +14,7 @@ from .stories import heaviest_keys
 
 _ROUNDS = 5
 _INDEXED_TERMS = 3
+_SAME_LINK = 20  # log odds
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -53,9 +54,8 @@ def seat_in_rounds(
         left, right = indexed_pairs((own + (part.blocks[:, None] + 1) * _MIX) * (own != 0))
         kb = part.items["kb"]
         is_linked = (kb[left] == kb[right]) & (kb[left] != 0)
-        groups = seat(
-            len(order), left, right, np.where(is_linked, 20, odds(part, left, right)), part.items
-        )
+        affinities = np.where(is_linked, _SAME_LINK, odds(part, left, right))
+        groups = seat(len(order), left, right, affinities, part.items)
         if groups.max(initial=-1) + 1 == len(groups):
             break
         part, entity_of = part.joined(groups), groups[entity_of]
@@ -85,35 +85,32 @@ def join_in_stories(
     entities, for the step across stories."""
     documents = [document for story in stories for document in story]
     items = np.frombuffer(b"".join(own.tobytes() for own, _ in documents), ITEM)
+    counts = [len(own) for own, _ in documents]
     sizes = [sum(len(own) for own, _ in story) for story in stories]
     blocks = np.repeat(np.arange(len(stories), dtype=np.uint64), sizes)
     entity_of, entities = seat_in_rounds(
         Partition(items, terms(np.zeros((len(items), 0))), blocks),
-        lambda p: np.column_stack(
-            [
-                p.items["heads"]["key"],
-                p.items["words"]["key"],
-                p.items["names"]["key"],
-                p.items["initials"],
-                p.items["kb"],
-            ]
-        ),
+        _keys_in_story,
         lambda p, left, right: within_story(p.items, left, right),
     )
     is_named = (entities.items["name_length"] > 0) | (entities.items["kb"] != 0)
     named = entities.take(np.flatnonzero(is_named))
-    rows = np.flatnonzero(is_named[entity_of])
-    groups = (np.cumsum(is_named) - 1)[entity_of[rows]]
-    document_of = np.repeat(np.arange(len(documents)), [len(own) for own, _ in documents])
+    places = np.where(is_named, np.cumsum(is_named) - 1, -1)[entity_of]
+    rows = np.flatnonzero(places >= 0)
+    groups = places[rows]
+    document_of = np.repeat(np.arange(len(documents)), counts)
     contexts = np.stack([context for _, context in documents])[document_of[rows]]
     # Namesakes share their name, so it is no part of their context.
     for own in (name_term(named.items), named.items["last_word"], named.items["first_word"]):
         contexts["weight"] *= contexts["key"] != own[groups, None]
     named = named._replace(contexts=pool(contexts, groups, len(named.items), CONTEXT_WIDTH))
-    places = np.where(is_named, np.cumsum(is_named) - 1, -1)[entity_of]
-    counts = [len(own) for own, _ in documents]
     ids = entity_ids(entities.items)[entity_of]
     return Joined(ids, places, items["known"].copy(), counts), named
+
+
+def _keys_in_story(part: Partition) -> np.ndarray:
+    bags = [part.items[bag]["key"] for bag in ("heads", "words", "names")]
+    return np.column_stack([*bags, part.items["initials"], part.items["kb"]])
 
 
 def join_names(part: Partition) -> tuple[np.ndarray, Partition]:
