@@ -33,9 +33,10 @@ class Claim:
 
     @property
     def span(self) -> Span:
-        parts = [self.trigger, *self._statement.parts]
-        starts, ends = zip(*((part.start, part.end) for part in parts), strict=True)  # type: ignore[attr-defined]
-        return Span(self._entities.doc, min(starts), max(ends))
+        trigger, parts = self._statement.trigger, self._statement.parts
+        start = min([trigger, *(part.start for part in parts)])
+        end = max([trigger + 1, *(part.end for part in parts)])
+        return Span(self._entities.doc, start, end)
 
     @property
     def asserted(self) -> bool:
@@ -44,6 +45,11 @@ class Claim:
     @property
     def is_fact(self) -> bool:
         return self.asserted and not self.negated
+
+    @property
+    def caveats(self) -> list[str]:
+        """What keeps it from being a fact: "negated", its modality, or both."""
+        return list(filter(None, ["negated" if self.negated else None, self.modality]))
 
 
 @dataclass(eq=False, repr=False)
@@ -68,7 +74,7 @@ class Triple(Claim):
     def __repr__(self) -> str:
         fields = [self.subject, self.relation, self.object]
         fields += [f"{k}: {v}" for k, v in (("time", self.time), ("place", self.place)) if v]
-        fields += ["negated" if self.negated else None, self.modality]
+        fields += self.caveats
         return f"({'; '.join(str(value) for value in fields if value)})"
 
 
@@ -79,8 +85,10 @@ class Frame(Claim):
 
     def __repr__(self) -> str:
         slots = [f"{slot}={argument.name!r}" for slot, argument in self.slots.items()]
-        marks = ["negated" if self.negated else None, self.modality]
-        return f"{self.name}({', '.join([*slots, *filter(None, marks)])})"
+        return f"{self.name}({', '.join(slots + self.caveats)})"
+
+
+_ClaimFields = tuple[Entities, Statement, float, bool, str | None]
 
 
 class _Reader:
@@ -99,7 +107,7 @@ class _Reader:
         is_ahead = statement.modality == "intended" or part.note.endswith("ahead")
         return kind(self.entities, Span(self.doc, part.start, part.end), statement.date, is_ahead)
 
-    def claim(self, statement: Statement, arguments: list[Argument]) -> tuple:
+    def claim(self, statement: Statement, arguments: list[Argument]) -> _ClaimFields:
         prob = round(statement.prob * prod([argument.prob for argument in arguments]), 3)
         return self.entities, statement, prob, statement.negated, statement.modality or None
 
@@ -119,7 +127,7 @@ class _Reader:
                     wording.append(roles["theme"])
         claim = self.claim(statement, list(roles.values()))
         roles.pop("theme", None)
-        return Triple(*claim, statement.label, wording=wording, **roles)  # type: ignore[call-arg, misc]
+        return Triple(*claim, statement.label, wording=wording, **roles)
 
     def frame(self, statement: Statement) -> Frame:
         slots = {
@@ -128,7 +136,7 @@ class _Reader:
             else self.argument(part, refers=part.note != "description")
             for part in statement.parts
         }
-        return Frame(*self.claim(statement, list(slots.values())), statement.label, slots)  # type: ignore[call-arg]
+        return Frame(*self.claim(statement, list(slots.values())), statement.label, slots)
 
 
 def read_triples(doc: Doc) -> list[Triple]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from spacy.training import Example
 
 from ..annotations.statements import TRIPLES_KEY
+from ..scoring.metrics import ratio_score
 from .results import Triple, read_triples
 
 _SAYING = ("said", "told", "added", "adds", "says")
@@ -47,7 +48,8 @@ def _overlap(gold: Extraction, found: Extraction) -> tuple[float, float]:
     shared = [(a & b).total() for a, b in zip(wanted, given, strict=True)]
     if not shared[1]:
         return 0.0, 0.0
-    return tuple(sum(shared) / sum(map(Counter.total, side)) for side in (given, wanted))  # type: ignore[return-value]
+    words_given, words_wanted = (sum(map(Counter.total, side)) for side in (given, wanted))
+    return sum(shared) / words_given, sum(shared) / words_wanted
 
 
 def carb_scores(pairs: Iterable[tuple[list[Extraction], list[Extraction]]]) -> dict[str, float]:
@@ -65,8 +67,8 @@ def carb_scores(pairs: Iterable[tuple[list[Extraction], list[Extraction]]]) -> d
                 rows.add(i)
                 columns.add(j)
                 precise -= loss
-    p, r = precise / (founds or 1), recalled / (golds or 1)
-    return {"triples_p": p, "triples_r": r, "triples_f": 2 * p * r / (p + r) if p + r else 0.0}
+    score = ratio_score(recalled, golds, precise, founds)
+    return {"triples_p": score.precision, "triples_r": score.recall, "triples_f": score.f1}
 
 
 def score_triples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

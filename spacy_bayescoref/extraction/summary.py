@@ -143,7 +143,7 @@ class _Reader:
 
 
 def _status(claim: Claim) -> str:
-    return " ".join(filter(None, ["negated" if claim.negated else None, claim.modality])) or FACT
+    return " ".join(claim.caveats) or FACT
 
 
 def _date_of(argument: Argument | None) -> str | None:

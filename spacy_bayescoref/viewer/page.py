@@ -17,7 +17,7 @@ from ..annotations.links import LINKS_KEY
 from ..annotations.statements import TRIPLES_KEY
 from ..annotations.storage import MENTIONS_KEY, chain_keys
 from ..errors import BayescorefError
-from .text import COLOURS, Mark, marked_text
+from .text import COLOURS, Mark, marked_text, shown
 from .triples import triples_section
 
 _LONGEST_NAME = 80
@@ -128,13 +128,11 @@ def article(doc: Doc, title: str, number: int, kb_url: str | None) -> str:
 
 
 def _list_item(entity: _Entity, chain: int, link: str) -> str:
-    name = " ".join(entity.name.split())
-    if len(name) > _LONGEST_NAME:
-        name = name[:_LONGEST_NAME] + "…"
+    name = shown(entity.name, _LONGEST_NAME)
     # The script makes one entry a tab stop: a novel has thousands before its text.
     return (
         f'<li data-c="{chain}" class="c{chain % COLOURS}"><button tabindex="-1"><i>{chain}</i>'
-        f"<bdi>{escape(name)}</bdi><small>{escape((entity.type or '').lower())} "
+        f"<bdi>{name}</bdi><small>{escape((entity.type or '').lower())} "
         f"×{len(entity.mentions):,}</small></button>{link}</li>\n"
     )
 

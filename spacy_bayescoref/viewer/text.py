@@ -21,6 +21,12 @@ class Mark(NamedTuple):
     prob: float
 
 
+def shown(text: str, longest: int) -> str:
+    """As HTML, on one line, and cut off if it is longer."""
+    text = " ".join(text.split())
+    return escape(text if len(text) <= longest else f"{text[:longest]}…")
+
+
 def marked_text(text: str, marks: list[Mark]) -> str:
     opening: dict[int, list[Mark]] = defaultdict(list)
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
