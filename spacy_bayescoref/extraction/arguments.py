@@ -43,7 +43,7 @@ class Entities:
 
     def __init__(self, doc: Doc) -> None:
         self.doc, self.index = doc, mention_index(doc)
-        self._referents: dict[int, Figurehead] = {}
+        self._figureheads: dict[int, Figurehead] = {}
         self._rewritten: dict[tuple[int, int], str] = {}
 
     @cached_property
@@ -54,12 +54,14 @@ class Entities:
         """On one line. `Span.text` takes ten times as long."""
         return " ".join(self._text[span.start_char : span.end_char].split())
 
-    def referent(self, chain: list[Stored]) -> Figurehead:
-        if id(chain) not in self._referents:
+    def figurehead(self, chain: list[Stored]) -> Figurehead:
+        if id(chain) not in self._figureheads:
             main = next((m for m in chain if m.note.is_main), chain[0])
             phrase = core(main.span(self.doc))
-            self._referents[id(chain)] = Figurehead(phrase, main, names(phrase), is_pronoun(phrase))
-        return self._referents[id(chain)]
+            self._figureheads[id(chain)] = Figurehead(
+                phrase, main, _is_named(phrase), is_pronoun(phrase)
+            )
+        return self._figureheads[id(chain)]
 
     def find(self, span: Span) -> tuple[list[Stored], Stored] | None:
         """The chain and the mention that a phrase is, give or take its asides."""
@@ -81,7 +83,7 @@ class Entities:
 
     def is_resolved(self, token: int) -> bool:
         found = self.index.by_bounds.get((token, token + 1))
-        return found is not None and self.referent(found[0]).is_name
+        return found is not None and self.figurehead(found[0]).is_name
 
     @cached_property
     def links(self) -> dict[int, str]:
@@ -103,11 +105,11 @@ class Entities:
             if end - start == 1
             and stored.note.prob >= _LIKELY
             and self.doc[start].lower_ in _THIRD_PERSON
-            and not self.referent(chain).is_pronoun
+            and not self.figurehead(chain).is_pronoun
         }
 
 
-def names(phrase: Span) -> bool:
+def _is_named(phrase: Span) -> bool:
     root = phrase.root
     return is_name(root) and root.ent_type_ not in _NOT_NAMES
 
@@ -136,33 +138,35 @@ class Argument:
         self.span, self.prob = span, 1.0
         self._entities, self.refers = entities, refers
         self._found = entities.find(span) if refers else None
-        self._referent: Figurehead | None = None
+        self._figurehead: Figurehead | None = None
         if self._found:
-            self._follow(entities.referent(self._found[0]), self._found[1].note.prob)
-        if self._referent is None and len(span) > 1:
+            self._follow(entities.figurehead(self._found[0]), self._found[1].note.prob)
+        if self._figurehead is None and len(span) > 1:
             for token in entities.pronouns.keys() & range(span.start, span.end):
                 self.prob *= entities.pronouns[token]
 
-    def _follow(self, referent: Figurehead, prob: float) -> None:
+    def _follow(self, figurehead: Figurehead, prob: float) -> None:
         """A pronoun means nothing without its chain. Other phrases do, so they leave a doubtful
         one, and stand for themselves."""
         span, text = self.span, self._entities.text
         if len(span) == 1 and is_pronoun(span):
-            if not referent.is_pronoun:
-                self._referent, self.prob = referent, prob
+            if not figurehead.is_pronoun:
+                self._figurehead, self.prob = figurehead, prob
         elif prob < _DOUBTFUL or (
             prob < _SURE
-            and not referent.main.kb_id
-            and names(span)
-            and not is_variant(text(core(span)), text(referent.phrase))
+            and not figurehead.main.kb_id
+            and _is_named(span)
+            and not is_variant(text(core(span)), text(figurehead.phrase))
         ):
             self._found = None
-        elif names(span) and len(conjuncts(referent.phrase)) > len(conjuncts(span)):
+        elif _is_named(span) and len(conjuncts(figurehead.phrase)) > len(conjuncts(span)):
             self._found = None  # Ann is not "Ann and Bo".
-        elif referent.is_name:
-            self._referent = referent
+        elif figurehead.is_name:
+            self._figurehead = figurehead
             # A name that is written out owes nothing to its chain.
-            self.prob = 1.0 if names(span) and text(core(span)) == text(referent.phrase) else prob
+            self.prob = (
+                1.0 if _is_named(span) and text(core(span)) == text(figurehead.phrase) else prob
+            )
 
     @property
     def name(self) -> str:
@@ -180,19 +184,19 @@ class Argument:
     def phrase(self) -> Span:
         """Where `name` stands in the text."""
         span = self.span
-        if self._referent:
-            return self._referent.phrase
-        return core(span) if self.refers and len(span) > 1 and names(span) else span
+        if self._figurehead:
+            return self._figurehead.phrase
+        return core(span) if self.refers and len(span) > 1 and _is_named(span) else span
 
     @property
     def is_name(self) -> bool:
-        return self.refers and names(self.phrase)
+        return self.refers and _is_named(self.phrase)
 
     @property
     def kb_id(self) -> str | None:
         if not self.refers:
             return None
-        if self._found and (key := self._entities.referent(self._found[0]).main.kb_id):
+        if self._found and (key := self._entities.figurehead(self._found[0]).main.kb_id):
             return self.span.vocab.strings[key]
         root = self.phrase.root
         if conjuncts(self.phrase):
@@ -202,7 +206,7 @@ class Argument:
     @property
     def is_open(self) -> bool:
         """Whether it is a pronoun that no chain explains."""
-        return self._referent is None and len(self.span) == 1 and is_pronoun(self.span)
+        return self._figurehead is None and len(self.span) == 1 and is_pronoun(self.span)
 
     @property
     def aliases(self) -> list[str]:
@@ -211,7 +215,7 @@ class Argument:
         found = [name] if self.is_name else []
         for stored in self._found[0] if self._found and found else ():
             span = stored.span(entities.doc)
-            if not is_pronoun(span) and names(phrase := core(span)):
+            if not is_pronoun(span) and _is_named(phrase := core(span)):
                 text = entities.text(phrase)
                 if stored.note.prob >= _SURE or is_variant(text, name):
                     found.append(text)
@@ -226,7 +230,7 @@ class Argument:
     def mention(self) -> Span | None:
         """The mention that stands for its entity: its chain's main one, or else its own."""
         if self._found:
-            return self._entities.referent(self._found[0]).main.span(self.span.doc)
+            return self._entities.figurehead(self._found[0]).main.span(self.span.doc)
         if not self.refers or conjuncts(self.span):
             return None
         root, mentions = self.span.root, self._entities.mentions

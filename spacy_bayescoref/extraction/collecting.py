@@ -48,8 +48,8 @@ def merge_summaries(summaries: list[Summary]) -> Graph:
             new = FilledFrame(f"frame:{len(frames) + 1}", status, [], name, slots)
             frames.setdefault((name, status, *slots.items()), new).evidence.append(evidence)
     edges = [_edge(f"fact:{number}", rows) for number, rows in enumerate(groups.values(), 1)]
-    used = [node for edge in edges for node in (edge.subject, edge.object) if node]
-    used += [node for frame in frames.values() for node in frame.slots.values()]
+    used = [node for edge in edges for node in edge.nodes]
+    used += [node for frame in frames.values() for node in frame.nodes]
     return Graph(list(dict.fromkeys(used)), edges, list(frames.values()), dict(left_out))
 
 

@@ -1,6 +1,7 @@
 """Fills templates. `DependencyMatcher` finds a frame, and the clause gives each role its phrase."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
@@ -74,17 +75,15 @@ def _verb_pattern(attribute: str, verb: str, rest: list[str]) -> list[dict[str, 
     return pattern
 
 
+@dataclass
 class _Filling:
-    def __init__(
-        self, doc: Doc, tree: Tree, entities: Entities, clause: Clause, rest: tuple[str, ...]
-    ) -> None:
-        self.doc, self.tree, self.entities, self.clause, self.rest = (
-            doc,
-            tree,
-            entities,
-            clause,
-            rest,
-        )
+    """One match of a template. `rest` is the words after its verb, such as "over"."""
+
+    doc: Doc
+    tree: Tree
+    entities: Entities
+    clause: Clause
+    rest: tuple[str, ...]
 
     def slots(self, template: Template, nodes: dict[str, int]) -> Iterator[list[Part]]:
         """A frame for each of "Ann and Bo"."""

@@ -59,11 +59,19 @@ class Edge(Supported):
     relation: str
     object: Node | None
 
+    @property
+    def nodes(self) -> list[Node]:
+        return [self.subject] if self.object is None else [self.subject, self.object]
+
 
 @dataclass(eq=False)
 class FilledFrame(Supported):
     name: str
     slots: dict[str, Node]
+
+    @property
+    def nodes(self) -> list[Node]:
+        return list(self.slots.values())
 
 
 @dataclass

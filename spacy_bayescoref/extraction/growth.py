@@ -3,17 +3,19 @@
 import os
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import BayescorefError
 from ..linking.build import build_kb
 from ..linking.records import MAX_NAME_LENGTH, TYPE_OF_KIND, Record
 from ..linking.store import Store
-from .graph import FACT, Graph, Node, Supported
+from .graph import FACT, Edge, FilledFrame, Graph, Node
 
 DEFAULT_MIN_PROB = 0.5
 _KINDS = {entity_type: kind for kind, entity_type in TYPE_OF_KIND.items()}
 _DESCRIBING_SENTENCES = 5
+
+_Item = Edge | FilledFrame
 
 
 class Growth(NamedTuple):
@@ -38,18 +40,20 @@ def grow_kb(
     and a fact that it holds is not added again.
     """
     old = kb if kb is None or isinstance(kb, Store) else Store(os.fspath(kb))
-    items: list[Any] = [*graph.edges, *graph.frames]
+    items: list[_Item] = [*graph.edges, *graph.frames]
     items = [item for item in items if item.status == FACT and item.prob >= min_prob]
-    support: dict[Node, list[Supported]] = {}
+    support: dict[Node, list[_Item]] = {}
     for item in items:
-        for node in filter(_is_entry, _nodes(item)):
+        for node in filter(_is_entry, item.nodes):
             support.setdefault(node, []).append(item)
     entries: dict[Node, _Entry] = {}
     taken = {node.kb_id for node in support if node.kb_id}
     for node, found in support.items():
         entries[node] = _Entry(node, found, old, taken)
     for item in items:
-        if owner := next(filter(entries.__contains__, _nodes(item)[: _owners(item)]), None):
+        # A triple is recorded with its subject, and a frame with its first slot that has a record.
+        owners = [item.subject] if isinstance(item, Edge) else item.nodes
+        if owner := next((node for node in owners if node in entries), None):
             entries[owner].add_fact(item, entries)
     changed = [entry for entry in entries.values() if entry.is_changed]
     if old is None and not changed:
@@ -64,16 +68,6 @@ def grow_kb(
     )
 
 
-def _nodes(item: Any) -> list[Node]:
-    ends = item.slots.values() if hasattr(item, "slots") else (item.subject, item.object)
-    return [node for node in ends if node]
-
-
-def _owners(item: Any) -> int | None:
-    """A triple is recorded with its subject, and a frame with its first slot that has a record."""
-    return None if hasattr(item, "slots") else 1
-
-
 def _is_entry(node: Node) -> bool:
     return bool(node.kb_id) or node.kind == "name" and len(node.name) < MAX_NAME_LENGTH
 
@@ -81,7 +75,7 @@ def _is_entry(node: Node) -> bool:
 class _Entry:
     """What is new of one entity."""
 
-    def __init__(self, node: Node, found: list[Supported], old: Store | None, taken: set) -> None:
+    def __init__(self, node: Node, found: list[_Item], old: Store | None, taken: set) -> None:
         evidence = [evidence for item in found for evidence in item.evidence]
         self.node, self.documents = node, sorted({e.document for e in evidence})
         self.sentences = list(dict.fromkeys(e.sentence for e in evidence))[:_DESCRIBING_SENTENCES]
@@ -98,7 +92,7 @@ class _Entry:
             and not (old and self.known and self.id in dict(old.lookup(name)))
         ]
         self.facts: list[Record] = []
-        self.types: list[str] = []
+        self.gloss: str | None = None
         self.links: list[str] = []
         facts = self.known.get("facts", ())
         self._stated = set(map(_content, facts))
@@ -125,16 +119,17 @@ class _Entry:
                 return known["id"], known
         return key, {}
 
-    def add_fact(self, item: Any, entries: dict[Node, "_Entry"]) -> None:
+    def add_fact(self, item: _Item, entries: dict[Node, "_Entry"]) -> None:
         def value(node: Node | None) -> str | None:
             return entries[node].id if node in entries else node.name if node else None
 
-        if hasattr(item, "slots"):
+        fact: Record
+        if isinstance(item, FilledFrame):
             fact = {"relation": item.name, "slots": {k: value(v) for k, v in item.slots.items()}}
         else:
             fact = {"relation": item.relation, "object": value(item.object)}
             if item.relation in ("is", "was") and item.object and item.object.kind == "value":
-                self.types.append(item.object.name[:MAX_NAME_LENGTH])
+                self.gloss = self.gloss or item.object.name[:MAX_NAME_LENGTH]
         is_read = self._read.issuperset(evidence.sentence for evidence in item.evidence)
         if not is_read and _content(fact) not in self._stated:
             self._stated.add(_content(fact))
@@ -142,7 +137,7 @@ class _Entry:
                 {k: v for k, v in e._asdict().items() if v is not None} for e in item.evidence
             ]
             self.facts.append(fact | {"prob": item.prob, "evidence": evidence})
-            self.links += [entries[node].id for node in _nodes(item) if node in entries]
+            self.links += [entries[node].id for node in item.nodes if node in entries]
 
     @property
     def is_changed(self) -> bool:
@@ -161,7 +156,7 @@ class _Entry:
         # The linker tells namesakes apart by the words of the description.
         return record | {
             "kind": _KINDS.get(self.node.type or ""),
-            "gloss": next(iter(self.types), None),
+            "gloss": self.gloss,
             "description": " ".join(self.sentences),
             "documents": self.documents,
         }

@@ -40,7 +40,8 @@ class TriplesComponent(Pipe):
         self.vocab, self.name, self.scorer = vocab, name, scorer
         self.date = document_date(date)
         self._templates: str | None = None
-        self._finder: FrameFinder | BayescorefError | None = None
+        self._finder: FrameFinder | None = None
+        self._fault: BayescorefError | None = None
         register_extensions()
 
     def load(self, templates: str | Path, *, may_be_restored: bool) -> None:
@@ -49,13 +50,13 @@ class TriplesComponent(Pipe):
         except BayescorefError as error:
             if not may_be_restored:
                 raise
-            self._finder = error  # a saved pipeline is about to bring its own templates
+            self._fault = error  # a saved pipeline is about to bring its own templates
 
     def _set_templates(self, text: str | None, source: str) -> None:
         self._finder = (
             None if text is None else FrameFinder(self.vocab, read_templates(text, source))
         )
-        self._templates = text
+        self._templates, self._fault = text, None
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
@@ -65,8 +66,8 @@ class TriplesComponent(Pipe):
         return [self._predict(doc) for doc in docs]
 
     def _predict(self, doc: Doc) -> Prediction:
-        if isinstance(self._finder, Exception):
-            raise self._finder
+        if self._fault:
+            raise self._fault
         require_parse(doc)
         date = document_date(doc.user_data.get("date")) or self.date
         if not len(doc):
@@ -85,8 +86,8 @@ class TriplesComponent(Pipe):
             write_statements(doc, FRAMES_KEY, frames)
 
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
-        if isinstance(self._finder, Exception):
-            raise self._finder
+        if self._fault:
+            raise self._fault
         return srsly.json_dumps({"version": _VERSION, "templates": self._templates}).encode()
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Sequence[str] = ()) -> "TriplesComponent":
