@@ -35,6 +35,11 @@ class Clause:
     time_oblique: Oblique | None = None
     place: Oblique | None = None
 
+    @property
+    def is_completed(self) -> bool:
+        """Whether the verb has an object, a predicate or a clause."""
+        return any(part is not None for part in (self.object, self.predicate, self.complement))
+
 
 def read_clause(tree: Tree, verb: int) -> Clause:
     clause = Clause(verb, [verb])
@@ -49,7 +54,7 @@ def read_clause(tree: Tree, verb: int) -> Clause:
         clause.complement = complement
     if tree.deps[verb] == "relcl":
         _fill_gap(tree, clause)
-    elif not (clause.object or clause.obliques or clause.predicate or clause.complement):
+    elif not (clause.is_completed or clause.obliques):
         _share_object(tree, clause)
     _lift_setting(tree, clause)
     clause.words.sort()
@@ -70,13 +75,13 @@ def _referent(tree: Tree, i: int, verb: int) -> Phrase:
 
 def _find_subject(tree: Tree, clause: Clause) -> None:
     verb = clause.verb
-    is_bare_participle = tree.tags[verb] == "VBN" and tree.child(verb, ("aux", "dobj")) is None
-    clause.is_passive = tree.child(verb, ("auxpass", "nsubjpass", "agent")) is not None or (
+    is_bare_participle = tree.tags[verb] == "VBN" and not tree.has(verb, ("aux", "dobj"))
+    clause.is_passive = tree.has(verb, ("auxpass", "nsubjpass", "agent")) or (
         is_bare_participle
         and (
             tree.deps[verb] in ("acl", "advcl")
             or tree.deps[verb] == "conj"
-            and tree.child(tree.heads[verb], ("auxpass",)) is not None
+            and tree.has(tree.heads[verb], ("auxpass",))
         )
     )
     for _ in range(_FURTHEST_CONTROL):
@@ -105,7 +110,7 @@ def _find_subject(tree: Tree, clause: Clause) -> None:
             if takes_object and (controller := tree.child(head, ("dobj",))) is not None:
                 clause.subject = _referent(tree, controller, head)
                 return
-            if dep != "xcomp" and not clause.is_passive and tree.child(head, ("auxpass",)):
+            if dep != "xcomp" and not clause.is_passive and tree.has(head, ("auxpass",)):
                 # In "it was built to house them" or "by using steel", the builder may be meant.
                 clause.source = "dangling"
         else:
@@ -193,8 +198,8 @@ def _add_obliques(tree: Tree, clause: Clause, words: list[int], verb: int) -> No
 def _place_after(tree: Tree, time: int) -> int | None:
     """The "in" of "on 3 May in Leeds", which the parser hangs on the date."""
     preposition = tree.child(time, ("prep",))
-    noun = preposition and tree.child(preposition, ("pobj",))
-    return preposition if noun and tree.ents[noun] in PLACES else None
+    noun = None if preposition is None else tree.child(preposition, ("pobj",))
+    return preposition if noun is not None and tree.ents[noun] in PLACES else None
 
 
 def _place_oblique(tree: Tree, clause: Clause, oblique: Oblique) -> None:
@@ -231,7 +236,7 @@ def _fill_gap(tree: Tree, clause: Clause) -> None:
         clause.source == "own"
         and tree.tags[first] not in ("WRB", "WP$", "IN", "TO")
         and tree.lemmas[described.head] not in ("way", "reason", "time", "moment", "place")
-        and not (clause.object or clause.predicate or clause.complement or clause.is_passive)
+        and not (clause.is_completed or clause.is_passive)
         and all(oblique.object != described for oblique in clause.obliques)
         and clause.subject
         and not any(tree.tags[i][0] == "W" for i in range(first + 1, verb))
@@ -245,7 +250,7 @@ def _share_object(tree: Tree, clause: Clause) -> None:
     other = tree.child(verb, ("conj",))
     if other != verb + 2 or tree.lemmas[verb] in WORDS["intransitive"]:
         return
-    if clause.is_passive or tree.child(other, ("dobj",)) is not None:
+    if clause.is_passive or tree.has(other, ("dobj",)):
         words = clause.words[:]
         _find_complements(tree, clause, other)
         clause.words = words

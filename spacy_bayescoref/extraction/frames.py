@@ -144,8 +144,8 @@ class _Filling:
         if clause.object and clause.object.head > clause.verb:
             for child in tree.children[clause.object.head]:
                 noun = tree.child(child, ("pobj",))
-                is_free = noun is not None and not tree.in_one_name(clause.object.head, child)
-                if noun and is_free and tree.words[child] in prepositions:
+                is_free = not tree.in_one_name(clause.object.head, child)
+                if noun is not None and is_free and tree.words[child] in prepositions:
                     found.append(Phrase(noun))
         return found
 

@@ -34,10 +34,10 @@ class NounRules:
             return
         before = tree.left_edge(second)
         if tree.ents[first] in PLACES and tree.ents[second] == "GPE":
-            is_list = tree.deps[first] in ("conj", "appos") or tree.child(
+            is_list = tree.deps[first] in ("conj", "appos") or tree.has(
                 second, ("conj", "cc", "appos")
             )
-            if not is_list and tree.words[before - 1] == ",":
+            if not is_list and tree.word_at(before - 1) == ",":
                 end = Part("object", tree.name_start(second), second + 1)
                 yield self._triple(
                     "location", first, tree.phrase(first), [word(before - 1, "in")], end
@@ -50,8 +50,8 @@ class NounRules:
             "appos", "conj", "ROOT"
         ):  # fmt: skip
             return  # Two names, or a list.
-        is_bare = tree.child(description.head, ("det", "poss", "prep")) is None
-        if is_bare and (not tree.is_name(name.head) or tree.words[before - 1] in "(["):
+        is_bare = not tree.has(description.head, ("det", "poss", "prep"))
+        if is_bare and (not tree.is_name(name.head) or tree.word_at(before - 1) in ("(", "[")):
             return  # A list again, or a gloss.
         is_another = description.head == second and named(tree, second) != second
         if is_another or not tree.is_english(description.head):

@@ -44,7 +44,7 @@ def antecedent(tree: Tree, clause_head: int) -> Phrase:
         return phrase
     if tree.deps[noun] == "appos" and tree.is_name(above):
         return Phrase(above, phrase.before)
-    if tree.deps[noun] == "attr" and tree.child(above, ("neg", "expl")) is None:
+    if tree.deps[noun] == "attr" and not tree.has(above, ("neg", "expl")):
         subject = tree.child(above, ("nsubj",))
         if subject is not None and (tree.is_name(subject) or tree.words[subject] in ("he", "she")):
             return Phrase(subject)

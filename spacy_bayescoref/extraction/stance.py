@@ -52,7 +52,7 @@ class Stances:
         while tree.deps[noun] == "appos" and not tree.is_name(noun):
             noun = tree.heads[noun]
         first = tree.left_edge(noun)
-        if tree.is_name(noun) or tree.words[first] == "the" or tree.child(noun, ("poss",)):
+        if tree.is_name(noun) or tree.words[first] == "the" or tree.has(noun, ("poss",)):
             return PLAIN
         return Stance(False, outer.modality or "possible")
 
@@ -72,7 +72,7 @@ class Stances:
         """Of "no minister", "none of them" and "neither Ann nor Bo"."""
         tree, negative = self.tree, WORDS["negative"]
         if tree.words[head] in negative:
-            return tree.words[head + 1 : head + 2] not in (["but"], ["except"])
+            return tree.word_at(head + 1) not in ("but", "except")
         for child in tree.children[head]:
             dep = tree.deps[child]
             if dep in ("det", "preconj") and tree.words[child] in negative:
@@ -82,8 +82,7 @@ class Stances:
         return False
 
     def _negates(self, i: int) -> bool:
-        following = self.tree.words[i + 1 : i + 2]
-        return following not in (["only"], ["just"], ["merely"])
+        return self.tree.word_at(i + 1) not in ("only", "just", "merely")
 
     def _judge(self, i: int) -> Stance:
         tree = self.tree
@@ -116,7 +115,7 @@ class Stances:
                 is_reported = True
             elif dep in ("advmod", "preconj"):
                 negated |= word in WORDS["negation"] and self._negates(child) or word == "nowhere"
-                negated |= word in ("longer", "more") and tree.words[child - 1] == "no"
+                negated |= word in ("longer", "more") and tree.word_at(child - 1) == "no"
                 if word in WORDS["hedge"] or word == "either" and child < verb:
                     modality = modality or "possible"
             elif dep == "cc" and word == "or" and not negated:
@@ -131,8 +130,9 @@ class Stances:
             elif dep == "mark" and self._is_condition(verb):
                 modality = "conditional"
             elif dep in ("advcl", "parataxis", "prep") and self._is_condition(child):
-                is_concession = tree.words[tree.left_edge(child)] in ("as", "even")
-                is_concession &= tree.words[tree.left_edge(child) + 1] in ("if", "though")
+                first = tree.left_edge(child)
+                is_concession = tree.words[first] in ("as", "even")
+                is_concession &= tree.word_at(first + 1) in ("if", "though")
                 modality = modality if is_concession else "conditional"
             elif dep in ("advcl", "parataxis") and self._is_attribution(child):
                 is_reported = True
@@ -162,7 +162,7 @@ class Stances:
         return (
             tree.lemmas[verb] in WORDS["reporting"]
             and tree.tags[verb] != "VBG"
-            and tree.child(verb, ("ccomp", "xcomp", "dobj")) is None
+            and not tree.has(verb, ("ccomp", "xcomp", "dobj"))
             and (tree.deps[verb] == "parataxis" or tree.words[tree.left_edge(verb)] == "as")
         )
 
@@ -194,7 +194,7 @@ class Stances:
                 return Stance(True, outer.modality) if not outer.negated else _POSSIBLE
             if word not in WORDS["accomplished"] or outer.negated and word == "by":
                 return Stance(False, outer.modality or "possible")
-        elif dep == "advcl" and outer.negated and tree.child(i, _OWN_SUBJECT) is None:
+        elif dep == "advcl" and outer.negated and not tree.has(i, _OWN_SUBJECT):
             return Stance(False, outer.modality or "possible")
         return around
 
@@ -205,8 +205,8 @@ class Stances:
         """A second verb is under all that is over the first, and perhaps under its auxiliaries."""
         tree, stance = self.tree, self._known[first]
         links = {tree.words[c] for c in tree.children[first] if tree.deps[c] == "cc"}
-        is_full = tree.child(verb, _OWN_SUBJECT) is not None
-        is_finite = tree.tags[verb] in ("VBD", "VBZ", "VBP") or tree.child(verb, _AUXILIARIES)
+        is_full = tree.has(verb, _OWN_SUBJECT)
+        is_finite = tree.tags[verb] in ("VBD", "VBZ", "VBP") or tree.has(verb, _AUXILIARIES)
         modality = stance.modality
         if (is_full or is_finite) and modality in ("possible", "future") and "or" not in links:
             modality = "" if tree.deps[first] == "ROOT" else modality
@@ -223,7 +223,7 @@ class Stances:
         lemma, mark = tree.lemmas[head], tree.child(verb, ("mark",))
         if lemma in WORDS["factive"] and outer == PLAIN and not self._is_infinitive(verb):
             return PLAIN if mark is None or tree.words[mark] == "that" else _POSSIBLE
-        if self._is_infinitive(verb) or tree.tags[verb] == "VB" and not tree.child(verb, ("aux",)):
+        if self._is_infinitive(verb) or tree.tags[verb] == "VB" and not tree.has(verb, ("aux",)):
             is_caused = lemma in WORDS["causing"] or lemma == "make"
             if lemma in WORDS["reporting"] or outer.modality == "reported":
                 return _REPORTED
@@ -251,7 +251,7 @@ class Stances:
 def is_run_on(tree: Tree, verb: int) -> bool:
     """The parser makes the first clause of "Ann left; Bo stayed" a complement of the second."""
     head = tree.heads[verb]
-    if verb > head or tree.child(verb, ("mark",)) is not None:
+    if verb > head or tree.has(verb, ("mark",)):
         return False
     end = tree.right_edge(verb)
     return tree.lemmas[head] not in WORDS["reporting"] or ";" in tree.words[end : end + 2]
@@ -265,7 +265,7 @@ def is_one_predicate(tree: Tree, verb: int) -> bool:
         (lemma in WORDS["aspectual"] or lemma in WORDS["implicative"])
         and inner is not None
         and tree.is_verb(inner)
-        and tree.child(verb, ("dobj", "auxpass", "prep")) is None
+        and not tree.has(verb, ("dobj", "auxpass", "prep"))
         and (lemma != "use" or tree.tags[verb] == "VBD" and tree.deps[verb] != "acl")
     )
 
@@ -277,7 +277,8 @@ def _quoted_tokens(tree: Tree) -> bytearray:
     for i in [i for i, word in enumerate(tree.words) if word in _QUOTES or word.count("\n") > 1]:
         word, is_opening = tree.words[i], tree.tags[i] == "``"
         if opened is None:
-            if word in ("“", "«", "``", '"') and tree.tags[i - 1] != "CD" or is_opening:
+            is_inches = i > 0 and tree.tags[i - 1] == "CD"
+            if word in ("“", "«", "``", '"') and not is_inches or is_opening:
                 opened = i
         elif word.isspace() or (
             (word in "‘’'") == (tree.words[opened] in "‘’'")

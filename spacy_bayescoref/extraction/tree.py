@@ -40,9 +40,11 @@ class Tree:
         self.heads = np.where(is_cut, np.arange(len(doc)), heads).tolist()
         self.children: list[list[int]] = [[] for _ in self.words]
         for i, head in enumerate(self.heads):
+            if is_space := self.words[i].isspace():
+                self.tags[i] = "_SP"  # A tagger may take it for a verb or a name.
             if head == i:
                 self.deps[i] = "ROOT"
-            elif not self.words[i].isspace():
+            elif not is_space:
                 self.children[head].append(i)
 
     def child(self, head: int, deps: Collection[str]) -> int | None:
@@ -50,6 +52,13 @@ class Tree:
             if self.deps[child] in deps:
                 return child
         return None
+
+    def has(self, head: int, deps: Collection[str]) -> bool:
+        return self.child(head, deps) is not None
+
+    def word_at(self, i: int) -> str:
+        """Empty before the text's first word and after its last."""
+        return self.words[i] if 0 <= i < len(self.words) else ""
 
     def is_verb(self, i: int) -> bool:
         return self.tags[i].startswith("VB")
@@ -107,7 +116,7 @@ class Tree:
                     start = self.left_edge(child)
                 elif self.deps[child] != "punct" and not self.in_one_name(child, head):
                     break
-        while start > 1 and self.words[start] == "-":  # "co-author"
+        while start > 0 and self.words[start] == "-":  # "co-author"
             start -= 1
         last = head
         while (branch := self._last_branch(last, whole or last != head, before)) is not None:
@@ -146,7 +155,7 @@ class Tree:
 
     def _is_set_off(self, i: int) -> bool:
         edge = self.left_edge(i)
-        return self.words[edge - 1] in _BREAKS or self.words[edge] in _BREAKS
+        return self.word_at(edge - 1) in _BREAKS or self.words[edge] in _BREAKS
 
     def clause(self, head: int) -> Bounds:
         """All that hangs from a word, less "that" and the punctuation at its ends."""

@@ -45,7 +45,7 @@ def time_part(tree: Tree, clause: Clause, bounds: Bounds) -> Part:
 
 
 def clause_triples(tree: Tree, stances: Stances, clause: Clause) -> Iterator[Statement]:
-    if tree.child(clause.verb, ("expl",)) is not None:
+    if tree.has(clause.verb, ("expl",)):
         clause = _existential(tree, clause)
     subject = clause.subject
     if subject is None or tree.tags[subject.head][0] == "W" or _is_dummy(tree, clause, subject):
@@ -81,7 +81,8 @@ def _is_nothing(tree: Tree, objects: list[Bounds]) -> bool:
 
 
 def _is_singular(tree: Tree, verb: int) -> bool:
-    finite = tree.child(verb, ("aux", "auxpass")) or verb
+    auxiliary = tree.child(verb, ("aux", "auxpass"))
+    finite = verb if auxiliary is None else auxiliary
     return tree.tags[finite] == "VBZ" or tree.words[finite] == "was"
 
 
@@ -125,7 +126,7 @@ def _readings(tree: Tree, clause: Clause) -> list[_Reading]:
     if clause.predicate and tree.tags[clause.predicate.head][0] != "W":
         head = clause.predicate.head
         label = "object" if tree.is_name(head) and is_be else "description"
-        if tree.is_noun(head) or not is_be or tree.child(head, ("prep",)) is None:
+        if tree.is_noun(head) or not is_be or not tree.has(head, ("prep",)):
             readings.append((stem, split(tree, clause.predicate), label))
         if clause.object is None:
             lead = [] if is_be else verb

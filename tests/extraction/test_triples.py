@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from spacy_bayescoref import BayescorefError, render, repair_spans
+from spacy_bayescoref import BayescorefError, build_graph, render, repair_spans
 from spacy_bayescoref.extraction.scoring import Extraction, carb_scores
 
 
@@ -258,6 +258,47 @@ def test_any_parse_gives_well_formed_triples(make_extractor, parser, data):
     for triple in make_extractor()(doc)._.triples:
         assert len(triple.subject.span) and 0 < triple.prob <= 1 and repr(triple)
         assert triple.object is None or len(triple.object.span)
+
+
+def parsed(vocab, rows):
+    """From "word tag dep head" for each token, with a bar between them."""
+    words, tags, deps, heads = zip(*(row.split(" ") for row in rows.split("|")), strict=True)
+    return Doc(vocab, list(words), tags=tags, deps=deps, heads=list(map(int, heads)))
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (
+            "His PRP$ poss 1|aunt NN nsubj 6|, , punct 1|Anna NNP appos 1|, , punct 1"
+            "|may MD aux 6|call VB ROOT 6",
+            "Anna; is; His aunt",
+        ),
+        (
+            "Co NN dep 2|- HYPH compound 2|authors NNS nsubj 3|left VBD ROOT 3",
+            "Co - authors; left",
+        ),
+        (
+            "Anna NNP nsubj 1|wins VBZ ROOT 1|unless IN prep 1",
+            "Anna; wins; conditional",
+        ),
+        (
+            '" NFP punct 2|Anna NNP nsubj 2|scored VBD ROOT 2|9 CD dobj 2',
+            "Anna; scored; 9; reported",
+        ),
+    ],
+)
+def test_the_first_and_the_last_token_are_read_like_any_other(
+    parser, make_extractor, rows, expected
+):
+    doc, stop = parsed(parser.vocab, rows), parsed(parser.vocab, ". . ROOT 0")
+    for text in (doc, Doc.from_docs([stop, doc, stop])):
+        assert expected in shown(make_extractor()(text))
+
+
+def test_white_space_is_no_verb_whatever_its_tag(parser, make_extractor):
+    doc = make_extractor()(parsed(parser.vocab, "\n\n VBN ROOT 0|Anna NNP nsubjpass 0"))
+    assert build_graph(doc).edges == []
 
 
 def test_a_long_list_stays_one_argument(parser, make_extractor):
