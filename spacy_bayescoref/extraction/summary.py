@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from ..annotations.corpus import get_corpus_entity
 from ..annotations.statements import TRIPLES_KEY
 from ..errors import BayescorefError
 from ..lang.en.lexicon import WORD_CLASSES
@@ -158,14 +159,11 @@ def _referent(argument: Argument, mention: Span | None) -> Referent:
     names = [] if conjuncts(argument.phrase) else argument.aliases
     names = [_bare(printable(name), entity_type) for name in names]
     names = [name for name in names if not _TITLES.issuperset(name.lower().split())]
-    joined = None
-    if mention is not None and Span.has_extension("corpus_entity"):
-        joined = mention._.corpus_entity
     return Referent(
         names[0] if names else printable(argument.name),
         "name" if names else "entity" if argument.chain or kb_id else "value",
         mention is not None,
-        None if joined is None else str(joined),
+        None if mention is None else get_corpus_entity(mention),
         entity_type,
         kb_id and printable(kb_id),
         tuple(names),

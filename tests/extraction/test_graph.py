@@ -10,8 +10,10 @@ import rdflib
 from hypothesis import given
 from hypothesis import strategies as st
 from rdflib import RDF, RDFS, SKOS
+from spacy.tokens.underscore import Underscore
 
 from spacy_bayescoref import BayescorefError, build_graph, build_kb, grow_kb, render, write_graph
+from spacy_bayescoref.annotations.corpus import write_entities
 from spacy_bayescoref.extraction.graph import Edge, Evidence, FilledFrame, Graph, Node, printable
 from spacy_bayescoref.extraction.rdf import TERMS
 
@@ -61,6 +63,16 @@ def test_claims_are_marked_and_rdf_does_not_assert_them(docs, tmp_path):
 def test_a_passive_with_no_agent_keeps_its_voice(read):
     assert list(edges(build_graph(read("Tom Ward was fired.")))) == [
         ("Tom_Ward", "was fired", None, "fact")
+    ]
+
+
+def test_corpus_entities_join_nodes_with_no_extension_registered(read, monkeypatch):
+    docs = [read("[Anna Berg]1 sang. [She]1 left."), read("[Anna Holm]1 ran. [She]1 won.")]
+    for doc in docs:
+        write_entities(doc, [(0, 2, "e1")])
+    monkeypatch.setattr(Underscore, "span_extensions", {})
+    assert [(node.name, node.aliases) for node in build_graph(docs).nodes] == [
+        ("Anna Berg", ["Anna Holm"])
     ]
 
 
