@@ -10,6 +10,8 @@ from typing import NamedTuple
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
+from .groups import twin_in
+
 LINKS_KEY = "entity_links"
 _FORMAT = "bayescoref-link/1 "
 
@@ -46,7 +48,9 @@ def write_links(doc: Doc, judgement: Judgement) -> None:
     starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
     stored = {
         f"{starts[start]}:{starts[end - 1] + lengths[end - 1]}": [prob, candidates]
-        for start, end, _, _, prob, candidates in chain(*judgement[::-1])
+        for start, end, _, _, prob, candidates in chain(
+            judgement.ents, judgement.chained, judgement.links
+        )
     }
     attrs = {"version": 1, "links": stored}
     doc.spans[LINKS_KEY] = SpanGroup(doc, name=LINKS_KEY, spans=spans, attrs=attrs)
@@ -58,11 +62,12 @@ def _stored(span: Span) -> tuple[float, dict[str, float]] | None:
         return None
     if "links" in group.attrs:
         return group.attrs["links"].get(f"{span.start_char}:{span.end_char}")
-    for twin in [span] if span.id_.startswith(_FORMAT) else group:
-        if (twin.start, twin.end) == (span.start, span.end) and twin.id_.startswith(_FORMAT):
-            prob = float(twin.id_.removeprefix(_FORMAT))
-            return prob, {twin.kb_id_: prob} if twin.kb_id else {}
-    return None
+    twin = span if span.id_.startswith(_FORMAT) else twin_in(span, LINKS_KEY)
+    strings = span.vocab.strings
+    if twin is None or not strings[twin.id].startswith(_FORMAT):
+        return None
+    prob = float(strings[twin.id].removeprefix(_FORMAT))
+    return prob, {strings[twin.kb_id]: prob} if twin.kb_id else {}
 
 
 def get_link_prob(span: Span) -> float | None:

@@ -179,6 +179,15 @@ def test_links_survive_storage_and_batching(joint):
     assert last._.link_prob == pytest.approx(everything(doc)[-1][3], abs=1e-3)
 
 
+def test_any_span_of_joined_docs_finds_its_link_also_after_retokenizing(blank):
+    doc = blank("Barack Obama visited Paris.")
+    joined = Doc.from_docs([doc] * 2)
+    with joined.retokenize() as retokenizer:
+        retokenizer.merge(joined[:2])
+    assert joined[-2:-1]._.link_candidates == [("Paris", round(doc[3:4]._.link_prob, 3))]
+    assert joined[1:2]._.link_prob is None
+
+
 def test_tokens_may_be_merged_between_the_two_components(make_linker):
     nlp = make_linker()
     nlp.add_pipe("merge_entities", before="bayescoref_linker")
