@@ -58,7 +58,7 @@ def compile_entities(batch: list[tuple[int, list[str]]]) -> Compiled:
         out.other_handles += [(handle, row) for handle in handles if handle]
         out.links += [(row, target) for target in targets if target]
         out.totals["described"] += "description" in record or "gloss" in record
-        out.totals["uses"] += use_count(record)
+        out.totals["uses"] += use_count(record)  # type: ignore[assignment]
         out.totals["facts"] += len(facts)
     return out
 
