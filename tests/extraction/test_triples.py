@@ -270,9 +270,9 @@ def parsed(vocab, rows):
     ("rows", "expected"),
     [
         (
-            "His PRP$ poss 1|aunt NN nsubj 6|, , punct 1|Anna NNP appos 1|, , punct 1"
-            "|may MD aux 6|call VB ROOT 6",
-            "Anna; is; His aunt",
+            "His PRP$ poss 1|dog NN nsubj 5|that WDT nsubj 3|barks VBZ relcl 1"
+            "|may MD aux 5|bite VB ROOT 5",
+            "His dog; barks",
         ),
         (
             "Co NN dep 2|- HYPH compound 2|authors NNS nsubj 3|left VBD ROOT 3",
