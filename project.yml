@@ -178,8 +178,7 @@ commands:
   - name: benchmark-speed
     help: Time every component and model against the parse
     script:
-      - python benchmarks/speed.py work/texts
-      - python benchmarks/component_speed.py ${vars.data} work/texts work/wiki.kb
+      - python benchmarks/speed.py ${vars.data} work/texts work/wiki.kb
 
   - name: demo-linking
     help: Link a text to the example knowledge base
