@@ -1,7 +1,6 @@
 """What adapting `default` to a domain's raw text gains on that domain's development set."""
 
 import argparse
-import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +15,7 @@ from spacy_bayescoref.cli.annotate import parse
 from spacy_bayescoref.files import replacing
 from spacy_bayescoref.formats import Document, read_documents
 from spacy_bayescoref.formats.docs import set_gold, to_docbin
+from spacy_bayescoref.formats.tarballs import read_tarball
 from spacy_bayescoref.scoring.bootstrap import paired_difference
 
 
@@ -37,8 +37,7 @@ def craft_chains(knowtator: bytes) -> list[list[tuple[int, int]]]:
 
 
 def read_craft(archive: Path) -> Iterator[Document]:
-    with tarfile.open(archive) as tar:
-        files = {Path(m.name).name: tar.extractfile(m).read() for m in tar if m.isfile()}
+    files = read_tarball(archive)
     for stem in sorted(name[:-4] for name in files if name.endswith(".xml")):
         yield Document(stem, files[f"{stem}.txt"].decode(), craft_chains(files[f"{stem}.xml"]))
 

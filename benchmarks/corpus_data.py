@@ -1,12 +1,13 @@
 """ECB+ and MEANTIME as Docs with their gold mentions in doc.spans["gold"]."""
 
 import json
-import tarfile
 from collections import defaultdict
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+
+from spacy_bayescoref.formats.tarballs import read_tarball
 
 # A document's words by (sentence, token), and its mentions as (sentence, tokens, entity).
 Words = dict[tuple[int, int], str]
@@ -15,9 +16,9 @@ Mentions = list[tuple[int, list[int], str]]
 MEANTIME_SENTENCES = 6  # later ones are only partly annotated
 
 
-def _member(archive: Path, ending: str) -> str:
-    with tarfile.open(archive) as tar:
-        return tar.extractfile(next(m for m in tar if m.name.endswith(ending))).read().decode()
+def _text(archive: Path, ending: str) -> str:
+    (content,) = read_tarball(archive, ending).values()
+    return content.decode()
 
 
 def _docs(nlp: Language, words: dict[str, Words], mentions: dict[str, Mentions]) -> list[Doc]:
@@ -39,11 +40,11 @@ def _docs(nlp: Language, words: dict[str, Words], mentions: dict[str, Mentions])
 def ecb_plus(data: Path, nlp: Language, split: str = "dev") -> list[Doc]:
     archive = data / "en" / "ecbplus" / f"ecbplus-{split}.tar.xz"
     words: dict[str, Words] = defaultdict(dict)
-    for line in filter(str.strip, _member(archive, "_corpus.txt").splitlines()):
+    for line in filter(str.strip, _text(archive, "_corpus.txt").splitlines()):
         name, sentence, token, word, *_ = line.split("\t")
         words[name][int(sentence), int(token)] = word or " "
     mentions: dict[str, Mentions] = defaultdict(list)
-    for m in json.loads(_member(archive, "_Entity_gold_mentions.json")):
+    for m in json.loads(_text(archive, "_Entity_gold_mentions.json")):
         mentions[m["doc_id"]].append((m["sent_id"], m["tokens_number"], m["coref_chain"]))
     return _docs(nlp, words, mentions)
 
@@ -51,13 +52,13 @@ def ecb_plus(data: Path, nlp: Language, split: str = "dev") -> list[Doc]:
 def meantime(data: Path, nlp: Language) -> list[Doc]:
     archive = data / "en" / "meantime" / "meantime-dev.tar.xz"
     words: dict[str, Words] = defaultdict(dict)
-    for line in _member(archive, "meantime.conll").splitlines():
+    for line in _text(archive, "meantime.conll").splitlines():
         if line.strip() and not line.startswith("#"):
             name, sentence, token, word, *_ = line.split("\t")
             if int(sentence) < MEANTIME_SENTENCES:
                 words[name][int(sentence), int(token)] = word or " "
     mentions: dict[str, Mentions] = defaultdict(list)
-    for m in json.loads(_member(archive, "entities_mentions.json")):
+    for m in json.loads(_text(archive, "entities_mentions.json")):
         entity = m["coref_chain"].rpartition("_")[2]
         mentions[m["conll_doc_key"]].append((m["sent_id"], m["tokens_number"], entity))
     return _docs(nlp, words, mentions)

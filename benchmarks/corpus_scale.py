@@ -6,7 +6,6 @@ import os
 import resource
 import subprocess
 import sys
-import tarfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -21,6 +20,7 @@ from spacy.tokens import Doc, DocBin
 from spacy_bayescoref.corpus.hdp import join_entities
 from spacy_bayescoref.corpus.items import Summary
 from spacy_bayescoref.corpus.reading import Reading
+from spacy_bayescoref.formats.tarballs import read_tarball
 
 COMMAND = [sys.executable, "-m", "spacy_bayescoref"]
 
@@ -61,10 +61,8 @@ def novel(args: argparse.Namespace) -> None:
     """Middlemarch through the command line: its peak memory, and where each name's mentions go."""
     with TemporaryDirectory() as folder:
         text, chains = Path(folder, "novel.txt"), args.keep or Path(folder, "chains.jsonl")
-        with tarfile.open(args.data / "en" / "unlabelled" / "novels.tar.xz") as tar:
-            text.write_bytes(
-                tar.extractfile(next(m for m in tar if "middlemarch" in m.name)).read()
-            )
+        novels = read_tarball(args.data / "en" / "unlabelled" / "novels.tar.xz")
+        text.write_bytes(next(novels[name] for name in novels if "middlemarch" in name))
         process = subprocess.Popen([*COMMAND, "resolve", text, "--quiet", "--output", chains])
         _, status, usage = os.wait4(process.pid, 0)
         if status:

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import tarfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from spacy.tokens import Doc
 
 from spacy_bayescoref import resolve_text
 from spacy_bayescoref.formats import read_documents
+from spacy_bayescoref.formats.tarballs import read_tarball
 from spacy_bayescoref.model.factors import Factors
 from spacy_bayescoref.model.inference import Links, Samples
 from spacy_bayescoref.scoring.evaluation import Evaluation
@@ -106,19 +106,15 @@ def is_resolved(doc: Doc, line: str) -> bool:
 def winobias(nlp: Language, data: Path) -> None:
     """The share of pronouns that are resolved to the right occupation."""
     right, total = Counter(), Counter()
-    with tarfile.open(data / "en/winobias/winobias-dev.tar.xz") as tar:
-        for member in (member for member in tar if member.name.endswith(".txt.dev")):
-            lines = [
-                line.split(" ", 1)[1]
-                for line in tar.extractfile(member).read().decode().splitlines()
-            ]
-            for line, doc in zip(
-                lines, nlp.pipe(re.sub(r"[][]", "", line) for line in lines), strict=True
-            ):
-                gender = "feminine" if re.search(r"\[(she|her)\]", line, re.I) else "masculine"
-                for group in (Path(member.name).name.split(".")[0], gender):
-                    right[group] += is_resolved(doc, line)
-                    total[group] += 1
+    for name, content in read_tarball(data / "en/winobias/winobias-dev.tar.xz", ".txt.dev").items():
+        lines = [line.split(" ", 1)[1] for line in content.decode().splitlines()]
+        for line, doc in zip(
+            lines, nlp.pipe(re.sub(r"[][]", "", line) for line in lines), strict=True
+        ):
+            gender = "feminine" if re.search(r"\[(she|her)\]", line, re.I) else "masculine"
+            for group in (name.split(".")[0], gender):
+                right[group] += is_resolved(doc, line)
+                total[group] += 1
     print(
         "WinoBias:",
         ", ".join(f"{group} {right[group] / total[group]:.1%}" for group in sorted(total)),

@@ -9,8 +9,8 @@ import argparse
 import gzip
 import json
 import re
-import tarfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ import spacy
 import yaml
 from spacy.strings import get_string_id
 
+from spacy_bayescoref.formats.tarballs import read_tarball
 from spacy_bayescoref.model.archive import Archive
 
 WORD_COUNT = 32_000
@@ -47,14 +48,9 @@ PLACE_ROOTS = {
 }
 
 
-def members(archive: Path, suffix: str | tuple[str, ...]):
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            if member.name.endswith(suffix):
-                yield (
-                    Path(member.name).stem,
-                    tar.extractfile(member).read().decode(errors="replace"),
-                )
+def members(archive: Path, suffix: str | tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    for name, content in read_tarball(archive, suffix).items():
+        yield Path(name).stem, content.decode(errors="replace")
 
 
 def wordnet_senses(archive: Path) -> dict[str, Counter]:

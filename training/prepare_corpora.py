@@ -7,11 +7,11 @@ model-labelled texts join them, as OUT/train/{everyday,genres}.spacy.
 import argparse
 import csv
 import sys
-import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spacy_bayescoref.cli import main as bayescoref
+from spacy_bayescoref.formats.tarballs import read_tarball
 
 MODEL_LABELLED = Path(__file__).parent / "en"
 GAP_FILES = {"train": "gap-development.tsv.gz", "dev": "gap-validation.tsv.gz"}
@@ -19,13 +19,10 @@ GAP_FILES = {"train": "gap-development.tsv.gz", "dev": "gap-validation.tsv.gz"}
 
 def unpack(archive: Path, suffix: str, folder: Path) -> list[Path]:
     """Copy the archive's files of one kind into the folder, without their directories."""
-    paths = []
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            if member.isfile() and member.name.endswith(suffix):
-                paths.append(folder / Path(member.name).name)
-                paths[-1].write_bytes(tar.extractfile(member).read())
-    return sorted(paths)
+    files = read_tarball(archive, suffix)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    return sorted(folder / name for name in files)
 
 
 def commercial_documents(english: Path) -> set[str]:

@@ -9,18 +9,18 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from io import StringIO
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import spacy
 import srsly
-from prepare_corpora import unpack
 
 from spacy_bayescoref.cli.annotate import parse
 from spacy_bayescoref.files import replacing
 from spacy_bayescoref.formats import Document
 from spacy_bayescoref.formats.docs import to_docbin
+from spacy_bayescoref.formats.tarballs import read_tarball
 
 PIECE_WORDS = 1500
 MOST_PIECES = 45  # of one novel, so that a few long books do not outweigh all else
@@ -42,25 +42,29 @@ def pieces(name: str, text: str) -> Iterator[Document]:
             start, words = end, 0
 
 
-def novels(archive: Path, scratch: Path) -> Iterator[Document]:
-    for path in unpack(archive, ".txt", scratch):
-        yield from islice(pieces(path.stem, path.read_text("utf-8-sig")), MOST_PIECES)
+def texts(archive: Path, ending: str) -> Iterator[tuple[str, str]]:
+    for name, content in sorted(read_tarball(archive, ending).items()):
+        yield Path(name).stem, content.decode("utf-8-sig")
 
 
-def wikinews(archive: Path, scratch: Path) -> Iterator[Document]:
-    for path in unpack(archive, ".csv", scratch):
-        with path.open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                yield document(row["title"], [row["title"], *row["text"].splitlines()])
-    for path in unpack(archive, ".json", scratch):
-        for article in map(json.loads, path.read_bytes().splitlines()):
+def novels(archive: Path) -> Iterator[Document]:
+    for name, text in texts(archive, ".txt"):
+        yield from islice(pieces(name, text), MOST_PIECES)
+
+
+def wikinews(archive: Path) -> Iterator[Document]:
+    for _, table in texts(archive, ".csv"):
+        for row in csv.DictReader(StringIO(table, newline="")):
+            yield document(row["title"], [row["title"], *row["text"].splitlines()])
+    for _, lines in texts(archive, ".json"):
+        for article in map(json.loads, StringIO(lines)):
             parts = [html.unescape(part.get("value") or "") for part in article["document"]]
             yield document(article["title"], parts)
 
 
-def onestopenglish(archive: Path, scratch: Path) -> Iterator[Document]:
-    for path in unpack(archive, "-adv.txt", scratch):
-        yield document(path.stem, path.read_text("utf-8-sig").splitlines())
+def onestopenglish(archive: Path) -> Iterator[Document]:
+    for name, text in texts(archive, "-adv.txt"):
+        yield document(name, text.splitlines())
 
 
 def main() -> None:
@@ -75,8 +79,7 @@ def main() -> None:
     nlp = spacy.load(args.pipeline)
     for read in (wikinews, onestopenglish, novels):
         name = read.__name__
-        with TemporaryDirectory() as scratch:
-            documents = list(read(folder / f"{name}.tar.xz", Path(scratch)))
+        documents = list(read(folder / f"{name}.tar.xz"))
         with replacing(args.output / f"{name}.jsonl") as path:
             srsly.write_jsonl(path, ({"id": d.id, "text": d.text} for d in documents))
         with replacing(args.output / f"{name}.spacy") as path:

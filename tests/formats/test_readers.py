@@ -1,6 +1,5 @@
 import gzip
 import json
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ from spacy_bayescoref.errors import BayescorefError
 from spacy_bayescoref.formats import parse_markup, read_documents, sources
 from spacy_bayescoref.formats.brackets import BracketReader, bracket_cells
 from spacy_bayescoref.formats.detokenize import detokenize
+from spacy_bayescoref.formats.tarballs import read_tarball
 
 quick = settings(max_examples=150)
 
@@ -258,8 +258,7 @@ def test_a_folder_is_read_in_order_and_says_what_it_left(tmp_path, caplog):
 def test_the_corpora_have_their_published_sizes(read, data, path, suffix, expected):
     path = data / "en" / path
     if suffix:
-        with tarfile.open(path) as tar:
-            files = [tar.extractfile(m).read() for m in tar if m.name.endswith(suffix)]
+        files = read_tarball(path, suffix).values()
         documents = [document for file in files for document in read(f"a{suffix}", file)]
     else:
         documents = list(read_documents([path]))

@@ -1,13 +1,12 @@
 import json
-import tarfile
 from itertools import combinations, permutations
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_bayescoref.formats.conll import read_conll
+from spacy_bayescoref.formats.tarballs import read_tarball
 from spacy_bayescoref.scoring import count, intervals, paired_difference, scores
 from spacy_bayescoref.scoring.assignment import best_assignment
 
@@ -33,12 +32,11 @@ def test_the_worked_example_of_pradhan_et_al():
 
 def test_agrees_with_the_reference_scorer(data):
     folder = data / "en" / "scorer_cases"
-    with tarfile.open(folder / "cases.tar.xz") as tar:
-        files = {Path(m.name).name: tar.extractfile(m).read().decode() for m in tar if m.isfile()}
+    files = read_tarball(folder / "cases.tar.xz")
 
     def clusters(name):
         # The words of a key and of its response may differ: mentions are compared by position.
-        (document,) = read_conll(files[name], name)
+        (document,) = read_conll(files[name].decode(), name)
         firsts = {word.start: i for i, word in enumerate(document.table.words)}
         lasts = {word.end: i for i, word in enumerate(document.table.words)}
         return [[(firsts[a], lasts[b]) for a, b in chain] for chain in document.chains]
