@@ -1,7 +1,5 @@
 """What is known of English words: the closed lists in words/, and the computed lexicon."""
 
-import csv
-import re
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -11,6 +9,7 @@ import numpy as np
 
 from ...core.hashing import KeyIndex
 from ...model.archive import SHIPPED, Archive
+from ..wordlists import read_classes, read_rows
 
 _WORDS = Path(__file__).parent / "words"
 
@@ -26,21 +25,11 @@ class Pronoun(NamedTuple):
     case: Case
 
 
-def _read_classes() -> dict[str, frozenset[str]]:
-    _, *parts = re.split(r"^\[(\w+)\]$", (_WORDS / "classes.txt").read_text("utf8"), flags=re.M)
-    return {
-        name: frozenset(body.split()) for name, body in zip(parts[::2], parts[1::2], strict=True)
-    }
-
-
-def _read_pronouns() -> dict[str, Pronoun]:
-    lines = (_WORDS / "pronouns.tsv").read_text("utf8").splitlines()
-    rows = csv.DictReader(lines, delimiter="\t")
-    return {row["word"]: Pronoun(row["paradigm"], Case[row["case"]]) for row in rows}
-
-
-WORD_CLASSES = _read_classes()
-PRONOUNS = _read_pronouns()
+WORD_CLASSES = read_classes(_WORDS / "classes.txt")
+PRONOUNS = {
+    row["word"]: Pronoun(row["paradigm"], Case[row["case"]])
+    for row in read_rows(_WORDS / "pronouns.tsv")
+}
 
 
 class Lexicon:

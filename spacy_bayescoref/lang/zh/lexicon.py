@@ -1,6 +1,5 @@
 """What is known of Chinese words: the closed lists in words/, and the computed lexicon."""
 
-import csv
 import re
 import string
 from functools import cache, cached_property, lru_cache
@@ -11,6 +10,7 @@ import numpy as np
 
 from ...model.archive import SHIPPED, Archive
 from ...model.chinese.columns import Class, Form
+from ..wordlists import read_classes, read_rows, read_sections
 
 _WORDS = Path(__file__).parent / "words"
 CACHED_WORDS = 2**16
@@ -45,15 +45,9 @@ class Entry(NamedTuple):
     is_listed: bool  # in the wordnet, so an ordinary word
 
 
-def _sections(name: str) -> dict[str, list[str]]:
-    text = re.sub(r"(?m)^#.*", "", (_WORDS / name).read_text("utf8"))
-    _, *parts = re.split(r"(?m)^\[(.+)\]$", text)
-    return {title: body.split() for title, body in zip(parts[::2], parts[1::2], strict=True)}
-
-
 def _read_kinds() -> dict[str, Kind]:
     kinds = {}
-    for title, words in _sections("kinds.txt").items():
+    for title, words in read_sections(_WORDS / "kinds.txt").items():
         name, of_class = title.split()
         bar = words.index("|") if "|" in words else len(words)
         for at, word in enumerate(words):
@@ -62,15 +56,10 @@ def _read_kinds() -> dict[str, Kind]:
     return kinds
 
 
-def _read_pronouns() -> dict[str, Form]:
-    lines = (_WORDS / "pronouns.tsv").read_text("utf8").splitlines()
-    return {row["word"]: Form[row["form"]] for row in csv.DictReader(lines, delimiter="\t")}
-
-
-LISTS = {name: frozenset(words) for name, words in _sections("classes.txt").items()}
+LISTS = read_classes(_WORDS / "classes.txt")
 KINDS = _read_kinds()
 _KIND_ENDINGS = {word[-1] for word in KINDS}
-PRONOUNS = _read_pronouns()
+PRONOUNS = {row["word"]: Form[row["form"]] for row in read_rows(_WORDS / "pronouns.tsv")}
 TITLES = LISTS["title"] | LISTS["male"] | LISTS["female"]
 PEOPLE = TITLES | LISTS["person"] | LISTS["plural_person"]
 
