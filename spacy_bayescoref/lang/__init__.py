@@ -65,9 +65,9 @@ def require_parse(doc: Doc) -> None:
 
 
 def given_bounds(spans: Iterable[Span]) -> list[tuple[int, int]]:
-    """The distinct (start, end) of the user's mentions, in the order of a mention table."""
+    """The distinct (start, end) of the user's mentions, in the order of a mention table.
+
+    No span may be empty: `annotations.groups` lets none through.
+    """
     bounds = {(span.start, span.end) for span in spans}
-    for start, end in bounds:
-        if start == end:
-            raise BayescorefError(f"The mention at token {start} is empty. Remove that span.")
     return sorted(bounds, key=lambda pair: (pair[0], -pair[1]))

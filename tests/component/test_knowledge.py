@@ -106,6 +106,15 @@ def test_a_faulty_message_is_named(nlp, parser):
         resolve_messages(CHAT, parser)
 
 
+@pytest.mark.parametrize("at", [0, 1, 2, 3])
+def test_an_empty_given_mention_is_refused(make_nlp, at):
+    nlp = make_nlp(mentions_key="mine")
+    doc = nlp.make_doc("Anna left.")
+    doc.spans["mine"] = [doc[:1], doc[at:at]]
+    with pytest.raises(BayescorefError, match=r"doc.spans\['mine'\] is empty"):
+        nlp(doc)
+
+
 def test_given_spans_outlive_a_component_that_merges_tokens(make_nlp):
     nlp, given = make_nlp(), make_nlp(mentions_key="mine")
     for pipeline in (nlp, given):
