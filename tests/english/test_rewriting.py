@@ -58,6 +58,13 @@ register_extensions()
         ("[Rosalind]1 forgot the code. A clerk helped [her]1.", "A clerk helped Rosalind."),
         ("[Farmers]1 met. A clerk helped [them]1.", "A clerk helped farmers."),
         ("[kofi]1 left. [he]1 waved", "kofi left. kofi waved"),
+        ("[Sam]1 left. [They]1 ain't here.", "Sam ain't here."),
+        ("[Sam]1 left. [They]1 be working late.", "Sam be working late."),
+        ("[Sam]1 left. [They]1 're here.", "Sam is here."),
+        ("[SAM]1 left. [THEY]1 ARE HERE.", "SAM IS HERE."),
+        ("It rained.[\n\n]1[He]1 left.", "It rained.\n\nHe left."),
+        ("It rained.[\n\n]1I saw [his]1 dog.", "I saw his dog."),
+        ("It rained[.]1 I saw [him]1.", "I saw him."),
     ],
 )
 def test_pronouns_are_rewritten(parser, markup, ending):

@@ -18,6 +18,7 @@ _SPEAKERS = {"I", "we", "you"}
 _PLURALS = WORD_CLASSES["plural_person"]
 _CONTRACTIONS = {"'re": "are", "'ve": "have", "'ll": "will", "'s": "is", "'d": "would"}
 _SINGULAR_VERBS = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
+_UNINFLECTED = {"ai", "be", "got"}  # "they ain't", "they be", "they got"
 _DEEPEST = 3  # pronouns within replacements within replacements
 _LONGEST_CORE = 15  # tokens; a longer phrase would bury the sentence
 
@@ -58,7 +59,8 @@ def _phrase_for(mention: Span, chain_of: "ChainOf") -> Span | None:
         return None
     phrase = core(main)
     overlaps = phrase.start < mention.end and mention.start < phrase.end
-    return None if overlaps or len(phrase) > _LONGEST_CORE else phrase
+    is_wordless = all(token.is_space or token.is_punct for token in phrase)
+    return None if overlaps or is_wordless or len(phrase) > _LONGEST_CORE else phrase
 
 
 def _wording(phrase: Span, place: Span, chain_of: "ChainOf", depth: int = 0) -> str | None:
@@ -156,8 +158,17 @@ def _verb_edits(pronoun: Token, to_singular: bool) -> Iterator[Edit]:
         ):
             continue  # "they will come and stay"
         if finite != clitic and (finite.tag_ == "VBP" or finite.lower_ in _SINGULAR_VERBS):
-            singular = _third_singular(finite.lower_)
-            yield _replacing(finite, singular.capitalize() if finite.is_title else singular)
+            yield from _singular_edits(finite)
+
+
+def _singular_edits(verb: Token) -> Iterator[Edit]:
+    word = _spelled_out(verb) or verb.lower_
+    if word in _UNINFLECTED or not word[-1].isalpha():
+        return
+    text = _third_singular(word)
+    text = text.upper() if verb.is_upper else text.capitalize() if verb.is_title else text
+    is_attached = word != verb.lower_ and verb.i > 0 and not verb.nbor(-1).whitespace_
+    yield _replacing(verb, " " * is_attached + text)
 
 
 def _spelled_out(clitic: Token) -> str | None:
