@@ -14,6 +14,7 @@ from ..wordlists import read_classes, read_rows
 _WORDS = Path(__file__).parent / "words"
 
 _NAME_BIRTHS = 10  # log2
+_IS_NOUN, _LOG_BIRTHS = -3, -1  # columns of `Lexicon.facts`
 
 
 class Case(IntEnum):
@@ -49,12 +50,12 @@ class Lexicon:
 
     def is_only_noun(self, word: int) -> bool:
         """A common noun that is no first name."""
-        return self.is_plain_word(word) and bool(self.facts[self._row(word)][-3])
+        return self.is_plain_word(word) and bool(self.facts[self._row(word), _IS_NOUN])
 
     def is_plain_word(self, word: int) -> bool:
         """A known word that is no first name."""
         row = self._row(word)
-        return row >= 0 and self.facts[row][-1] < _NAME_BIRTHS
+        return row >= 0 and self.facts[row, _LOG_BIRTHS] < _NAME_BIRTHS
 
     def _row(self, word: int) -> int:
         return int(self.index.find(np.array([word], np.uint64))[0])

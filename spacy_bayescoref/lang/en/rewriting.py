@@ -92,12 +92,8 @@ def _may_change_speaker(phrase: Span, place: Span) -> bool:
 
 
 def _is_capital_by_position(token: Token) -> bool:
-    if (
-        is_name(token)
-        and token.lower_ != "the"
-        or not token.text[1:].islower()
-        and token.text != "A"
-    ):
+    is_capitalised = token.text[1:].islower() or token.text == "A"
+    if not is_capitalised or (is_name(token) and token.lower_ != "the"):
         return False
     is_function_word = token.tag_ in ("DT", "PDT", "PRP$", "CD") or token.lower_ == "the"
     if not (is_function_word or token.tag_ == "NNS" or lexicon().is_plain_word(token.lower)):

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from ...core.layout import Role
 from ...model.chinese.columns import Class, Form
 from .lexicon import LISTS
-from .phrases import Phrase, describe
+from .phrases import Phrase, add_description
 from .reading import Reading
 
 _ASIDE = re.compile(r"\([^().]{0,60}\)")
@@ -101,9 +101,9 @@ class _Clauses:
         if subject and subject.end <= copula and self.strings[copula - 1] not in _NEGATIONS:
             last.partner, last.clause = subject, subject.clause
             if last.form < Form.COORDINATION and subject.form <= Form.NAME:
-                describe(subject, last.head)
+                add_description(subject, last.head)
             elif last.form == Form.NAME and subject.form < Form.COORDINATION:
-                describe(last, subject.head)
+                add_description(last, subject.head)
 
     def _is_copula(self, at: int, last: Phrase) -> bool:
         if self.codes[at] == "_" or not (

@@ -39,9 +39,10 @@ def _possesses(pronoun: Phrase, phrase: Phrase, reading: Reading) -> bool:
     """其产品, 他妈妈; but not 给他礼物."""
     word = reading.strings[phrase.start]
     is_kin = word in LISTS["kin"] or word in PEOPLE
-    return phrase.start == phrase.core and (pronoun.form == Form.ITS or is_kin) or (
-        is_kin and phrase.form == Form.NAME
-    )  # fmt: skip
+    is_undetermined = phrase.start == phrase.core
+    if is_kin:
+        return is_undetermined or phrase.form == Form.NAME
+    return is_undetermined and pronoun.form == Form.ITS
 
 
 def _possess(phrase: Phrase, start: int, possessor: str) -> None:

@@ -104,7 +104,7 @@ def read_run(reading: Reading, start: int, core: int, end: int) -> list[Phrase]:
         if not (is_list and phrases[-1].of_class != Class.PLACE):
             whole.start = start
         if before and not is_list:
-            describe(whole, before)
+            add_description(whole, before)
     else:
         whole = _common(reading, start, core, end)
         if (
@@ -118,7 +118,7 @@ def read_run(reading: Reading, start: int, core: int, end: int) -> list[Phrase]:
     return [*phrases, whole]
 
 
-def describe(name: Phrase, word: str) -> None:
+def add_description(name: Phrase, word: str) -> None:
     """Take what a title or a predicate says of a name or a noun."""
     found = noun(word)
     if word in LISTS["empty"] or found.of_class in (Class.TIME, Class.ABSTRACT, Class.UNKNOWN):
@@ -164,10 +164,11 @@ def _name_end(reading: Reading, at: int, end: int, *, is_determined: bool) -> in
 
 @lru_cache(maxsize=CACHED_WORDS)
 def _is_coined(word: str) -> bool:
+    if not 2 <= len(word) <= 4 or word in KINDS or word in PEOPLE or word in _SET_FORMS:
+        return False
     known = entry(word)
-    return 2 <= len(word) <= 4 and not (known and known.is_listed) and not pointed_noun(word) and (
-        known is None or known.sureness < 70
-    ) and word not in KINDS and word not in PEOPLE and word not in _SET_FORMS  # fmt: skip
+    is_familiar = known is not None and (known.is_listed or known.sureness >= 70)
+    return not (is_familiar or pointed_noun(word))
 
 
 @lru_cache(maxsize=CACHED_WORDS)

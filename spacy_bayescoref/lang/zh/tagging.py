@@ -57,13 +57,9 @@ def code_of(word: str, tagged: str) -> str:
     if word in PRONOUNS:
         return "p"
     if word.isascii():
-        return (
-            "c"
-            if not any(map(str.isalpha, word))
-            else "n"
-            if word.islower() or len(word) < 2
-            else "r"
-        )
+        if not any(map(str.isalpha, word)):
+            return "c"
+        return "n" if word.islower() or len(word) < 2 else "r"
     if word == "的":
         return "e"
     if _POINTER.fullmatch(word):

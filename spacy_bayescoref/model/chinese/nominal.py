@@ -210,16 +210,13 @@ def link_odds(c: Candidates, options: Options, psi: np.ndarray) -> np.ndarray:
 class NominalLearner:
     least_mentions = 500
 
-    def __init__(
-        self, start: Archive, *, without: Collection[str] = (), iterations: int = 10
-    ) -> None:
+    def __init__(self, start: Archive, *, without: Collection[str] = ()) -> None:
         """`without` names parts to leave out: "constraints", or a key of TABLES."""
         terms = [term for part, terms in TABLES.items() if part not in without for term in terms]
         self.header: dict[str, Any] = start.header | {
             "terms": terms,
             "constraints": "constraints" not in without,
         }
-        self.iterations = iterations
 
     def statistics(self, table: MentionTable) -> Choices:
         candidates, constraints = Candidates(table), self.header["constraints"]
@@ -227,11 +224,5 @@ class NominalLearner:
         return choices(candidates.only(kept), constraints=constraints)[1]
 
     def fit(self, statistics: Sequence[Choices], report: Report) -> Archive:
-        lifts = fit_lifts(
-            statistics,
-            self.header["terms"],
-            smoothing=_SMOOTHING,
-            iterations=self.iterations,
-            report=report,
-        )
+        lifts = fit_lifts(statistics, self.header["terms"], smoothing=_SMOOTHING, report=report)
         return Archive(self.header, lifts.arrays)
