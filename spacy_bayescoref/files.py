@@ -1,9 +1,20 @@
-"""Atomic writing."""
+"""Safe writing."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
+
+from .errors import BayescorefError
+
+
+def require_writable(folder: Path) -> None:
+    """Check, before any work is done, that files can be put in a folder that may not exist yet."""
+    folder = folder.absolute()
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise BayescorefError(f"cannot write in {existing}; choose another --output")
 
 
 @contextmanager

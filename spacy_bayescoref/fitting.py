@@ -11,8 +11,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .cli.annotate import parse
-from .cli.outputs import Output
 from .errors import BayescorefError
+from .files import require_writable
 from .formats import Document
 from .lang import language_pack, require_parse
 from .model import families
@@ -88,7 +88,7 @@ def model_folder(output: str | Path) -> Path:
         raise BayescorefError(
             f"{folder} holds a spaCy pipeline. Give the model a folder of its own."
         )
-    Output(folder / families.MODEL_FILE, [])
+    require_writable(folder)
     return folder
 
 

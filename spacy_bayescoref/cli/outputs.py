@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import BayescorefError
-from ..files import replacing
+from ..files import replacing, require_writable
 from ..formats.sources import STDIN
 from ..formats.writers import WRITERS, Rendering
 
@@ -47,17 +47,16 @@ class Output:
         self._inputs = {_identity(sys.stdin if str(p) == STDIN else p): p for p in inputs}
         self._inputs.pop(None, None)
         self._check(self.path or sys.stdout)
-        if self.path is not None:
-            folder = self.path.absolute() if self.is_folder else self.path.absolute().parent
-            existing = next(p for p in (folder, *folder.parents) if p.exists())
-            is_device = self.path.exists() and not (self.path.is_file() or self.path.is_dir())
-            if not (is_device or (existing.is_dir() and os.access(existing, os.W_OK))):
-                raise BayescorefError(f"cannot write in {existing}; choose another --output")
+        if self.path is not None and not _is_stream(self.path):
+            require_writable(self.path if self.is_folder else self.path.parent)
+
+    def require_file(self, option: str = "--output") -> None:
+        if self.is_folder:
+            raise BayescorefError(f"{self.path} is a folder; give {option} a file's name")
 
     def write(self, pieces: Iterable[str | bytes]) -> None:
         """Write one file. An earlier one stays whole until the last piece is written."""
-        if self.is_folder:
-            raise BayescorefError(f"{self.path} is a folder; give --output a file's name")
+        self.require_file()
         if self.path is None:
             _copy(pieces, sys.stdout.buffer)
         else:
@@ -68,7 +67,7 @@ class Output:
         """Where an unfinished run keeps what it has done. A stream cannot be taken up again."""
         if self.path is None or self.is_folder:
             return self.path and self.path / ".bayescoref.progress"
-        if self.path.exists() and not self.path.is_file():
+        if _is_stream(self.path):
             return None
         path = self.path.resolve()
         return path.with_name(f".{path.name}.progress")
@@ -112,6 +111,11 @@ class Output:
         if source := self._inputs.get(_identity(target)):
             name = target if str(source) == STDIN else source
             raise BayescorefError(f"{name} is both input and output; choose another --output")
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe."""
+    return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def _identity(file: Path | IO) -> tuple[int, int] | None:

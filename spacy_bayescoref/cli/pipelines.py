@@ -51,6 +51,11 @@ def load_pipeline(args: argparse.Namespace) -> "Language":
     return nlp
 
 
+def coref_name(nlp: "Language") -> str | None:
+    """The name that the `bayescoref` component has in this pipeline."""
+    return next((n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == "bayescoref"), None)
+
+
 def load_resolver(args: argparse.Namespace, **config: Any) -> "Language":
     """The pipeline with `bayescoref`, set by `add_model_options` and `config`.
 
@@ -60,7 +65,7 @@ def load_resolver(args: argparse.Namespace, **config: Any) -> "Language":
     nlp = load_pipeline(args)
     chosen = {"model": args.model, "scheme": args.scheme, "seed": args.seed, **config}
     chosen = {key: value for key, value in chosen.items() if value is not None}
-    name = next((n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == "bayescoref"), None)
+    name = coref_name(nlp)
     if name is None:
         nlp.add_pipe("bayescoref", config=chosen)
     elif chosen:

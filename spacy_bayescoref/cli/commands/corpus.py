@@ -56,8 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
     inputs, folder = Inputs(args), _folder(args)
     table = Output(args.entities or folder and folder / "entities.jsonl", inputs.files)
-    if table.is_folder:
-        raise BayescorefError(f"{table.path} is a folder; give --entities a file's name")
+    table.require_file("--entities")
     options = WriteOptions(with_text=args.with_text, kb_url=args.kb_url, with_entities=True)
     rendering = Rendering(args.format or "jsonl", options)
     documents = folder and Output(

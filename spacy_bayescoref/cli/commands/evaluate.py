@@ -17,7 +17,7 @@ from ...formats import Document
 from ..annotate import Result, parse, resolve_parsed
 from ..inputs import Inputs, add_input_options
 from ..outputs import Output
-from ..pipelines import add_model_options, add_pipeline_options, load_resolver
+from ..pipelines import add_model_options, add_pipeline_options, coref_name, load_resolver
 from ..progress import with_progress
 
 if TYPE_CHECKING:
@@ -28,11 +28,6 @@ if TYPE_CHECKING:
     from ...scoring.nominal import Links, NominalEvaluation
 
 _GIVEN = "given_mentions"
-_TITLES = {
-    "conll": "CoNLL", "muc": "MUC", "b3": "B-cubed", "ceafe": "CEAF-e", "ceafm": "CEAF-m",
-    "lea": "LEA", "blanc": "BLANC", "mentions": "Mentions",
-    "gap": "GAP", "gap_feminine": "  feminine", "gap_masculine": "  masculine",
-}  # fmt: skip
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,6 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ...scoring.report import report_lines
+
     inputs = Inputs(args, gold=True)
     output = Output(args.output, inputs.files)
     documents = list(inputs)
@@ -79,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
     if nominals and nominals.counts:
         summary["common_nps"] = nominals.summary(args.samples)
     as_json = args.json or (output.path is not None and output.path.suffix == ".json")
-    lines = [json.dumps(summary, indent=2)] if as_json else _report(summary)
+    lines = [json.dumps(summary, indent=2)] if as_json else report_lines(summary)
     output.write(f"{line}\n" for line in lines)
 
 
@@ -113,8 +110,7 @@ def _nominal_links(nlp: "Language", doc: "Doc") -> Iterator[tuple[str, "Links"]]
     from ...scoring.nominal import chain_links, same_head_links
 
     yield "whole_chains", chain_links(chain_offsets(doc, current_prefix(doc)))
-    name = next(n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == "bayescoref")
-    if twin := nominal_twin(nlp.get_pipe(name)):
+    if (name := coref_name(nlp)) and (twin := nominal_twin(nlp.get_pipe(name))):
         yield "zh_nominal", chain_links(chain_offsets(twin(doc), current_prefix(doc)))
     yield "same_head", same_head_links(doc)
 
@@ -125,43 +121,3 @@ def _with_gold_mentions(results: Iterable[Result]) -> Iterator[Result]:
     for document, doc in results:
         doc.spans[_GIVEN] = [span for span, _ in gold_spans(doc, document)]
         yield document, doc
-
-
-def _report(summary: dict[str, Any]) -> Iterator[str]:
-    yield (
-        f"{sum(summary['documents'].values()):,} documents; mentions {summary['mentions']}; "
-        f"{summary['match']} match; singletons {'kept' if summary['singletons'] else 'dropped'}"
-    )
-    if "labels" in summary:
-        yield f"Labels: {'; '.join(summary['labels'])}"
-    if "entities" in summary["documents"]:
-        yield "Where only some types are annotated, chains with no annotated mention are left out."
-    has_gain = any("gain" in score for score in summary["scores"].values())
-    yield (
-        f"\n{'':12}Precision  Recall      F1   95% interval" + has_gain * "    Gain   95% interval"
-    )
-    for name, score in summary["scores"].items():
-        row = f"{_TITLES[name]:12}{_figures(score)}"
-        if has_gain:
-            row += f"{100 * score['gain']:+8.1f}{_range(score['gain_interval'])}"
-        yield row
-    if "gap_bias" in summary:
-        yield f"Feminine F1 / masculine F1: {summary['gap_bias']:.2f}"
-    for script, systems in summary.get("common_nps", {}).items():
-        if script == "all" or len(summary["common_nps"]) > 2:
-            yield f"\nCommon NPs, by last character: {script} texts"
-            yield from (f"{n.replace('_', ' '):12}{_figures(s)}" for n, s in systems.items())
-    if errors := summary.get("errors"):
-        yield f"\n{'Anaphors':16}" + "".join(f"{kind:>9}" for kind in errors)
-        for outcome in errors["name"]:
-            cells = "".join(f"{counts[outcome]:9,}" for counts in errors.values())
-            yield f"{outcome.replace('_', ' '):16}{cells}"
-
-
-def _figures(score: dict[str, Any]) -> str:
-    precision, recall, f1 = (100 * score[key] for key in ("precision", "recall", "f1"))
-    return f"{precision:9.1f}{recall:8.1f}{f1:8.1f}{_range(score['interval'])}"
-
-
-def _range(interval: tuple[float, float] | None) -> str:
-    return (f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}" if interval else "-").rjust(15)

@@ -18,7 +18,7 @@ from ...extraction.formats import DEFAULT_BASE, DEFAULT_MIN_PROB, FORMATS, forma
 from ...formats import Document
 from .. import report
 from ..collection import map_collection
-from ..inputs import Inputs, add_input_options
+from ..inputs import Inputs, add_input_options, add_reparse_option
 from ..jobs import add_job_options
 from ..outputs import Output
 from ..pipelines import add_model_options, add_pipeline_options
@@ -77,9 +77,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pipeline_options(parser)
     add_model_options(parser)
     add_job_options(parser)
-    parser.add_argument(
-        "--reparse", action="store_true", help="parse a DocBin's texts again, from the raw text"
-    )
+    add_reparse_option(parser)
 
 
 @dataclass(frozen=True)
@@ -124,8 +122,7 @@ def _outputs(args: argparse.Namespace, inputs: Inputs) -> list[tuple[Output, str
     if args.grow_kb and args.grow_kb.resolve() in paths:
         raise BayescorefError(f"{args.grow_kb} is both --output and --grow-kb; change one")
     for output in outputs:
-        if output.is_folder:
-            raise BayescorefError(f"{output.path} is a folder; give --output a file's name")
+        output.require_file()
     return [(output, format_of(output.path, args.format)) for output in outputs]
 
 
