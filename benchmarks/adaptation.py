@@ -11,11 +11,11 @@ from gold import Gold, read_docs
 from spacy.language import Language
 
 from spacy_bayescoref import fit
-from spacy_bayescoref.cli.annotate import parse
 from spacy_bayescoref.files import replacing
 from spacy_bayescoref.formats import Document, read_documents
 from spacy_bayescoref.formats.docs import set_gold, to_docbin
 from spacy_bayescoref.formats.tarballs import read_tarball
+from spacy_bayescoref.parsing import parse
 from spacy_bayescoref.scoring.bootstrap import paired_difference
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .cli.annotate import parse
 from .errors import BayescorefError
 from .files import require_writable
 from .formats import Document
@@ -19,6 +18,7 @@ from .model import families
 from .model.archive import Archive
 from .model.em import Report
 from .model.learner import Learner
+from .parsing import parse
 from .pipeline.coref import CorefComponent
 
 # About four million words. The tables have long stopped changing by then, and memory stays bounded.

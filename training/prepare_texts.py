@@ -16,11 +16,11 @@ from pathlib import Path
 import spacy
 import srsly
 
-from spacy_bayescoref.cli.annotate import parse
 from spacy_bayescoref.files import replacing
 from spacy_bayescoref.formats import Document
 from spacy_bayescoref.formats.docs import to_docbin
 from spacy_bayescoref.formats.tarballs import read_tarball
+from spacy_bayescoref.parsing import parse
 
 PIECE_WORDS = 1500
 MOST_PIECES = 45  # of one novel, so that a few long books do not outweigh all else

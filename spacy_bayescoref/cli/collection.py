@@ -19,9 +19,9 @@ import srsly
 
 from ..formats import Document
 from ..formats.parcels import pack, unpack
+from ..parsing import resolve_parsed
 from ..progress import progress_bar
 from . import report
-from .annotate import resolve_parsed
 from .inputs import Inputs
 from .jobs import Render, Runner, Task, as_bytes, key_of, open_runner, parsed
 from .journal import Journal, SavedJournal, forget_unless, open_database, progress_database

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import BayescorefError
 from ..formats import Document
 from ..formats.parcels import pack, unpack
+from ..parsing import Result, batches, parse, resolve_parsed
 from ..workers import WorkerLostError, Workers, open_workers
 from . import report
-from .annotate import Result, batches, parse, resolve_parsed
 from .inputs import Inputs
 from .journal import Journal, SavedJournal, progress_database
 from .outputs import Output

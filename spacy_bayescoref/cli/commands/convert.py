@@ -9,8 +9,8 @@ examples:
 import argparse
 from collections.abc import Iterator
 
+from ...parsing import Result, parse
 from .. import report
-from ..annotate import Result, parse
 from ..inputs import Inputs, add_input_options
 from ..outputs import Output
 from ..pipelines import add_pipeline_options, load_pipeline

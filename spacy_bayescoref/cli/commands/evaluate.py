@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from ...formats import Document
-from ..annotate import Result, parse, resolve_parsed
+from ...parsing import Result, parse, resolve_parsed
 from ..inputs import Inputs, add_input_options
 from ..outputs import Output
 from ..pipelines import add_model_options, add_pipeline_options, coref_name, load_resolver

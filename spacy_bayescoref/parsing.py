@@ -1,12 +1,12 @@
-"""The middle stage of a command: from documents to parsed, then resolved, `Doc`s."""
+"""From documents to parsed, then resolved, `Doc`s."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..corpus.long import first_of_ours, parse_in_pieces, piece_length
-from ..formats import Document
-from ..formats.decoding import LINE_END
+from .corpus.long import first_of_ours, parse_in_pieces, piece_length
+from .formats import Document
+from .formats.decoding import LINE_END
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -29,7 +29,7 @@ def parse(
     reuse: bool = False,
 ) -> Iterator[Result]:
     """Run the components that come before ours. With `reuse`, a DocBin's parse stands instead."""
-    from ..formats.docs import without_chains
+    from .formats.docs import without_chains
 
     def is_parsed(document: Document) -> bool:
         return reuse and document.doc is not None and document.doc.has_annotation("DEP")
