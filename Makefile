@@ -10,7 +10,7 @@ BUILD_INPUTS := setup.cfg setup.py pyproject.toml \
 # The commands in project.yml find `python` and `bayescoref` on the path.
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test lint check-install setup
+.PHONY: demo test test-accurate lint check-install setup
 .NOTPARALLEL:
 
 demo: setup
@@ -18,6 +18,11 @@ demo: setup
 
 test: setup
 	$(VENV_PYTHON) -m pytest
+
+# Adds PyTorch to the environment, and downloads the encoder once.
+test-accurate: setup
+	$(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check torch==2.13.0 transformers
+	$(VENV_PYTHON) -m pytest tests/component/test_encoder.py
 
 lint: setup
 	$(VENV_PYTHON) -m ruff check .

@@ -13,9 +13,18 @@ vars:
   from_scratch: >-
     configs/en.cfg --vars.model rules --vars.from_scratch true --paths.dev work/corpus/dev/ontogum.spacy
   with_encoder: >-
-    --vars.encoder FacebookAI/roberta-base --training.max_epochs 3 --training.dropout 0.45
-    --training.optimizer.learn_rate 0.0012 --initialize.components.bayescoref.least_documents 30
+    --vars.encoder FacebookAI/roberta-base --training.max_epochs 2 --training.dropout 0.4
+    --training.batcher.size 1500 --corpora.train.repeats.ontogum 1
+    --training.optimizer.learn_rate.initial_rate 0.0016
+    --training.optimizer.learn_rate.warmup_steps 40
+    --training.optimizer.learn_rate.total_steps 1300
+    --initialize.components.bayescoref.least_documents 30
     --initialize.components.bayescoref.embedding_width 32
+  distilled: >-
+    --paths.soft work/soft --training.dropout 0.3 --corpora.train.repeats.everyday 2
+    --training.optimizer.learn_rate.initial_rate 0.003
+    --training.optimizer.learn_rate.total_steps 4000
+    --initialize.components.bayescoref.hidden_width 192
 
 directories: [work]
 
@@ -86,9 +95,9 @@ commands:
         --output work/graph/graph.ttl --output work/graph/graph.graphml
 
   - name: prepare-corpora
-    help: Parse the annotated corpora, once
+    help: Parse the annotated corpora, once. Needs en_core_web_trf
     script:
-      - python training/prepare_corpora.py ${vars.data} work/corpus
+      - python training/prepare_corpora.py ${vars.data} work/corpus --second-pipeline en_core_web_trf
     outputs: [work/corpus]
 
   - name: prepare-texts
@@ -114,23 +123,23 @@ commands:
         --paths.train work/split/train --output work/accurate-twin
       - >-
         python training/finish.py work/accurate/model-last work/accurate-twin/model-last
-        work/split/held ${vars.weights}/en/accurate.npz
+        work/split/held ${vars.weights}/en/accurate.npz --litbank-step 1 --link-bias 1.3
 
   - name: label-texts
-    help: Label raw text with the link probabilities of `accurate`
+    help: Label raw text with the links and edges of `accurate`
     script:
       - python training/label_texts.py work/texts/wikinews.spacy work/soft/wikinews.spacy
       - python training/label_texts.py work/texts/onestopenglish.spacy work/soft/onestop.spacy
-      - python training/label_texts.py work/texts/novels.spacy work/soft/novels.spacy --every 4
+      - python training/label_texts.py work/texts/novels.spacy work/soft/novels.spacy
 
   - name: train-default
     help: Train the default ranker on the gold and the soft labels, and its twin
     script:
       - >-
-        python -m spacy train ${vars.from_scratch} --paths.soft work/soft
+        python -m spacy train ${vars.from_scratch} ${vars.distilled}
         --paths.train work/corpus/train --output work/default
       - >-
-        python -m spacy train ${vars.from_scratch} --paths.soft work/soft
+        python -m spacy train ${vars.from_scratch} ${vars.distilled}
         --paths.train work/split/train --output work/default-twin
       - >-
         python training/finish.py work/default/model-last work/default-twin/model-last
@@ -146,6 +155,7 @@ commands:
     script:
       - bayescoref evaluate work/corpus/dev/ontogum.spacy --baseline rules
       - python benchmarks/english.py ${vars.data} work/corpus/dev
+      - python benchmarks/english.py ${vars.data} work/corpus/dev --model accurate
       - python benchmarks/plot_cost.py docs/accuracy.md docs/cost.png
 
   - name: fit-label-free

@@ -141,6 +141,8 @@ def main() -> None:
     )
     ontogum(gum, args.model)
     rewriting("OntoGUM", gum)
+    if (second := args.dev / "ontogum-second.spacy").exists():
+        show("OntoGUM, by the second pipeline", Gold(second, nlp).score(args.model))
     show("GAP", gap.score(args.model))
     show("LitBank, given mentions", novels.score(args.model, given=True))
     show("LitBank", novels.score(args.model))

@@ -8,10 +8,11 @@ from libc.math cimport logf
 from libc.stdint cimport int32_t, uint64_t
 
 from entity cimport CHANNELS, HEADS, Evidence
-from mention cimport KINDS, PRONOUN, STATES, Mention
+from mention cimport COMMON, KINDS, PRONOUN, STATES, Mention
 
 cdef enum:
     MALE, FEMALE  # states
+    ORGANISATION = 4
     MALE_THING = 14
     FEMALE_THING
     CALIBRATION_FEATURES = 16
@@ -45,6 +46,9 @@ def table_evidence(const Mention[::1] rows not None, const float[:, ::1] beliefs
         keys[GENDER] = (beliefs[m, <int>MALE] + beliefs[m, <int>MALE_THING] > SURE) + 2 * (
             beliefs[m, <int>FEMALE] + beliefs[m, <int>FEMALE_THING] > SURE
         )
+        # A ship or a dog may be "she", and a name may be misjudged, but "the council" is neither.
+        if row.kind == COMMON and beliefs[m, <int>ORGANISATION] > SURE:
+            keys[GENDER] = 3
         for channel in range(CHANNELS):
             if keys[channel]:
                 out[count] = Evidence(keys[channel], 0, HEAD_BASE, m, channel)
@@ -79,7 +83,8 @@ def calibration_features(table, clustering):
     for m in range(count):
         row = &rows[m]
         f[m, row.kind], f[m, 3 + row.kind], f[m, 6 + rows[main[m]].kind] = 1, logit(shares[m]), 1
-        f[m, 9] = logit(support[m])
+        # A mention before the main one is joined to it by the main one's choice, not by its own.
+        f[m, 9] = logit(support[m] if main[m] <= m else min(support[m], support[main[m]]))
         f[m, 10] = row.head_key == rows[main[m]].head_key
         f[m, 11] = logf(1 + abs(<float>row.sentence - rows[main[m]].sentence))
         f[m, 12], f[m, 13] = row.person < 3, (row.person < 3) * logit(shares[m])

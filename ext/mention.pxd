@@ -1,13 +1,14 @@
 # One row of the mention table: what a language pack says of a mention. A key is a hash, and 0
 # means that the mention has none.
 
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 
 
 cdef enum:
     STATES = 16  # joint values of type, gender and number: see model/attributes.py
     WORDS = 8
     FORMS = 32
+    MEANING = 32
 
 cdef enum:
     NAME, COMMON, PRONOUN, KINDS
@@ -15,6 +16,18 @@ cdef enum:
 cdef enum:
     OTHER_ROLE, SUBJECT, OBJECT, INDIRECT, OBLIQUE, POSSESSOR, PREDICATE, MODIFIER, APPOSITIVE
     RELATIVE, ROLES
+
+# How we know whom a quoted "I" or "you" means.
+cdef enum:
+    UNATTRIBUTED
+    SAID  # "...," she said
+    CONTINUED  # the same speech goes on
+    ACTED  # She frowned. "..."
+    ALTERNATED  # the speakers take turns
+    TOLD  # the listener is named
+    ANSWERED  # the listener is the other speaker
+    CALLED  # the mention is itself a vocative
+    ATTRIBUTIONS
 
 cdef struct Mention:
     uint64_t head_key
@@ -40,6 +53,9 @@ cdef struct Mention:
     int32_t outer_clause    # the verb that this verb depends on, or -1
     int32_t partner         # the earlier mention that an appositive, predicate or relative is of, or -1
     int32_t prominence      # the mention with most stands for its chain; ties go to the first
+    int32_t anchor          # 1 + the mention that a quoted "I" or "you" seems to mean; 0 for none
+    int8_t meaning[MEANING] # its head's word vector, of length 127; zeros for none
+    uint8_t attribution
     uint8_t kind
     uint8_t form            # the language's own finer class, below FORMS: which pronoun or determiner
     uint8_t role

@@ -8,7 +8,8 @@ from libc.stdlib cimport free
 from entity cimport agreement
 from keys cimport KeyMap, close_map, combine, open_map, put, zeroed
 from mention cimport (
-    FORMS, INDIRECT, KINDS, NAME, OBJECT, POSSESSOR, PRONOUN, ROLES, STATES, SUBJECT, WORDS, Mention,
+    ATTRIBUTIONS, COMMON, FORMS, INDIRECT, KINDS, NAME, OBJECT, POSSESSOR, PRONOUN, ROLES, STATES, SUBJECT, WORDS, MEANING,
+    Mention,
 )
 
 cdef enum:
@@ -17,10 +18,11 @@ cdef enum:
     INDEXES = 5 + WORDS  # keys under which a mention can be found from beyond the window
     FAR_PER_KEY = 3
     MOST_FAR = 8
-    FEATURES = 29
+    FEATURES = 33
     COMPANY = 6  # mentions
     THEY_PERSON = 2  # the state after a man's and a woman's
     PEOPLE = 3
+    SYNONYMS = 6  # a step of `similarity`
 
 cpdef enum Match:
     UNMATCHED, HEAD, CORE, TEXT
@@ -69,6 +71,9 @@ PAIR_FEATURES = {
     "matches_between": 3,  # how many closer candidates have the same head
     "sort": 8,  # see `sort_of`
     "other_sort": 8,
+    "anchors": 8,  # see `anchors`
+    "attribution": ATTRIBUTIONS, "other_attribution": ATTRIBUTIONS,
+    "similarity": 8,  # of the heads' word vectors
 }
 assert len(PAIR_FEATURES) == FEATURES
 
@@ -149,6 +154,8 @@ cdef int check_rows(const Mention[::1] rows) except -1:
     for i in range(rows.shape[0]):
         if rows[i].kind >= KINDS or rows[i].form >= FORMS or rows[i].role >= ROLES:
             raise ValueError(f"Mention {i} has an unknown kind, form or role.")
+        if rows[i].attribution >= ATTRIBUTIONS or not 0 <= rows[i].anchor <= rows.shape[0]:
+            raise ValueError(f"Mention {i} has an unknown anchor.")
     return 0
 
 
@@ -250,12 +257,19 @@ cdef inline bint describe(
     if table.word_bits[i] & table.word_bits[j]:
         words = compare_words(own, other, &head_in)
     cdef bint related = same_head or words or aliased or personas == SAME or personas == SURELY_SAME
-    if not related and own.kind != PRONOUN and i - j > (NEAR // 4 if own.indefinite else NEAR):
+    cdef int similar = similarity(own, other) if own.kind != PRONOUN and other.kind != PRONOUN else 0
+    related |= similar >= SYNONYMS and not own.indefinite
+    cdef bint is_far = own.kind != PRONOUN and i - j > (NEAR // 4 if own.indefinite else NEAR)
+    # A person is described in any words, long after: "her mistress", "that poor girl".
+    cdef bint is_epithet = own.kind == COMMON and table.states[i] <= PEOPLE and (i - j <= NEAR or not own.indefinite)
+    if not related and is_far and not is_epithet:
         return False
     agrees = agreement_bucket(
         agreement(table.beliefs + i * STATES, table.beliefs + j * STATES, table.inverse_prior)
     )
     if not related and agrees < 3 and i - j > (NEAR // 2 if own.kind == PRONOUN else NEAR // 4):
+        return False
+    if not related and is_far and agrees < 5:
         return False
     out[0], out[1], out[2], out[3] = own.kind, other.kind, own.form, other.form
     out[4], out[5], out[6], out[7] = own.role, other.role, table.states[i], table.states[j]
@@ -274,6 +288,8 @@ cdef inline bint describe(
     out[24] = min(5, bucket(between.agreeing))
     out[25], out[26] = min(2, between.subjects), min(2, between.matches)
     out[27], out[28] = sort_of(own), sort_of(other)
+    out[29], out[30], out[31] = anchors(table, i, j), own.attribution, other.attribution
+    out[32] = similar
     if agrees >= 4 and (own.kind != PRONOUN or own.person == other.person):
         between.agreeing += 1
         between.subjects += other.role == SUBJECT
@@ -350,6 +366,33 @@ cdef inline int persona(const Mention* own, const Mention* other) noexcept nogil
     if own.persona == other.persona:
         return SURELY_SAME if sure else SAME
     return SURELY_OTHER if sure else OTHER
+
+
+cdef inline int anchors(const Table* table, Py_ssize_t i, Py_ssize_t j) noexcept nogil:
+    """Of the mentions that the two stand for: neither is anchored; they are one; share a name or a
+    noun; share a pronoun; agree; disagree; have two names; are the speaker and the listener."""
+    cdef const Mention* rows = table.rows
+    if not (rows[i].anchor or rows[j].anchor):
+        return 0
+    cdef Py_ssize_t a = rows[i].anchor - 1 if rows[i].anchor else i
+    cdef Py_ssize_t b = rows[j].anchor - 1 if rows[j].anchor else j
+    if a == b:
+        return 1
+    if rows[i].anchor and rows[j].anchor and rows[i].turn == rows[j].turn:
+        return 7 if (rows[i].person == 1) != (rows[j].person == 1) else 4
+    if rows[a].head_key == rows[b].head_key or rows[a].name_key == rows[b].name_key != 0:
+        return 2 + (rows[a].kind == PRONOUN)
+    if rows[a].name_key and rows[b].name_key:
+        return 6
+    return 5 - (agreement(table.beliefs + a * STATES, table.beliefs + b * STATES, table.inverse_prior) > 1)
+
+
+cdef inline int similarity(const Mention* own, const Mention* other) noexcept nogil:
+    """0 if either head has no meaning, else the cosine in steps."""
+    cdef int k, product = 0
+    for k in range(MEANING):
+        product += own.meaning[k] * other.meaning[k]
+    return (product != 0) + max(0, min(6, (product - 2400) // 2000))
 
 
 cdef inline int turns(const Mention* own, const Mention* other) noexcept nogil:

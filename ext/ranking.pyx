@@ -4,6 +4,7 @@ import numpy as np
 
 from libc.math cimport expf, isfinite
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
+from libc.string cimport memcpy
 
 cdef enum:
     WIDTH = 64  # fixed, so that the compiler keeps a pair's hidden layer in registers
@@ -43,6 +44,31 @@ def spread_rows(
             for k in range(rows.shape[1]):
                 if rows[i, k] >= 0:
                     add_to(&d_table[rows[i, k], 0], &d_sums[i, 0], d_table.shape[1])
+
+
+def rectified_product(float[:, ::1] inputs not None, const float[:, ::1] weights not None, const float[::1] bias not None):
+    """relu(inputs) · weights + bias, where `inputs` is rectified in place. Nine in ten of them are
+    then zero, and are skipped."""
+    cdef Py_ssize_t i, k, h, width = bias.shape[0]
+    if weights.shape[0] != inputs.shape[1] or weights.shape[1] != width:
+        raise ValueError("The weights need a row for each input and a column for each bias.")
+    result = np.empty((inputs.shape[0], width), dtype=np.float32)
+    cdef float[:, ::1] outputs = result
+    cdef float* total
+    cdef const float* row
+    cdef float value
+    with nogil:
+        for i in range(inputs.shape[0]):
+            total = &outputs[i, 0]
+            memcpy(total, &bias[0], width * sizeof(float))
+            for k in range(inputs.shape[1]):
+                value, row = inputs[i, k], &weights[k, 0]
+                if value > 0:
+                    for h in range(width):
+                        total[h] += value * row[h]
+                else:
+                    inputs[i, k] = 0
+    return result
 
 
 def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms not None):
@@ -121,6 +147,8 @@ cdef class PairLayer:
                 )
             for g in range(self.rows.shape[1]):
                 row = &self.table[rows[g], half]
+                if row == NULL:
+                    break  # never; without an exit, GCC merges rounds and drops the vectors
                 for h in range(HALF):
                     hidden[h] += row[h]
             if self.has_direct:
@@ -212,10 +240,12 @@ def prune(
 
 def choose_edges(
     int32_t[:, ::1] bounds not None, const int64_t[::1] offsets not None,
-    const int32_t[::1] positions not None, const float[::1] scores not None,
+    const int32_t[::1] positions not None, const float[::1] scores not None, float margin,
 ):
-    """Move each start and end in `bounds` to its best option, unless two spans would be one."""
-    cdef Py_ssize_t m, other, option, best, n = bounds.shape[0]
+    """Move each start and end in `bounds` to its best option, if that beats the first by `margin`,
+    and unless two spans would be one."""
+    cdef Py_ssize_t m, other, option, first, n = bounds.shape[0]
+    cdef float best = 0
     cdef int32_t chosen[2]
     cdef int side
     check_offsets(offsets, 2 * n, positions.shape[0])
@@ -224,10 +254,10 @@ def choose_edges(
     with nogil:
         for m in range(n):
             for side in range(2):
-                chosen[side], best = bounds[m, side], offsets[2 * m + side]
-                for option in range(best, offsets[2 * m + side + 1]):
-                    if scores[option] > scores[best] or option == best:
-                        chosen[side], best = positions[option], option
+                chosen[side], first = bounds[m, side], offsets[2 * m + side]
+                for option in range(first, offsets[2 * m + side + 1]):
+                    if option == first or scores[option] > best:
+                        chosen[side], best = positions[option], scores[option] + margin * (option == first)
             if chosen[0] == bounds[m, 0] and chosen[1] == bounds[m, 1]:
                 continue
             for other in range(max(0, m - NESTED_REACH), min(n, m + NESTED_REACH)):

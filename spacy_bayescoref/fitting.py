@@ -19,7 +19,7 @@ from .model.archive import Archive
 from .model.em import Report
 from .model.learner import Learner
 from .parsing import parse
-from .pipeline.coref import CorefComponent
+from .pipeline.coref import last_coref
 
 # About four million words. The tables have long stopped changing by then, and memory stays bounded.
 MOST_MENTIONS = 1_200_000
@@ -94,9 +94,8 @@ def model_folder(output: str | Path) -> Path:
 
 def starting_model(nlp: Language, model: str | Path | None) -> Archive:
     language_pack(nlp.lang or "")
-    for _, component in nlp.pipeline:
-        if model is None and isinstance(component, CorefComponent):
-            return component.resolver.to_archive()
+    if model is None and (component := last_coref(nlp)):
+        return component.resolver.to_archive()
     return families.load_model(str(model or "default"), nlp.lang or "").to_archive()
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
+from .batching import Item, batches
 from .corpus.long import first_of_ours, parse_in_pieces, piece_length
 from .formats import Document
 from .formats.decoding import LINE_END
@@ -13,10 +14,9 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 Result = tuple[Document, "Doc"]
-T = TypeVar("T")
 
 # The parser's memory grows with the batch, and past this size it gets no faster.
-_BATCH_CHARACTERS = 20_000
+BATCH_CHARACTERS = 20_000
 _TOKEN_ATTRIBUTES = [
     "NORM", "TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"
 ]  # fmt: skip
@@ -35,7 +35,7 @@ def parse(
         return reuse and document.doc is not None and document.doc.has_annotation("DEP")
 
     ours = nlp.pipe_names[first_of_ours(nlp) :]
-    for batch in batches(documents, lambda document: len(document.text)):
+    for batch in text_batches(documents, lambda document: len(document.text)):
         # The parser would read each kind of line end as another word.
         texts = ["" if is_parsed(d) else LINE_END.sub("\n", d.text) for d in batch]
         short = iter(nlp.pipe((t for t in texts if 0 < len(t) <= piece_length(nlp)), disable=ours))
@@ -55,22 +55,13 @@ def parse(
 def resolve_parsed(nlp: "Language", parsed: Iterable[Result]) -> Iterator[Result]:
     """Run the components that `parse` left out."""
     done = nlp.pipe_names[: first_of_ours(nlp)]
-    for batch in batches(parsed, lambda result: len(result[0].text)):
+    for batch in text_batches(parsed, lambda result: len(result[0].text)):
         documents, docs = zip(*batch, strict=True)
         yield from zip(documents, nlp.pipe(docs, disable=done), strict=True)
 
 
-def batches(items: Iterable[T], length: Callable[[T], int]) -> Iterator[list[T]]:
-    batch: list[T] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += length(item) + 1
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def text_batches(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
+    return batches(items, length, BATCH_CHARACTERS)
 
 
 def _with_line_ends(doc: "Doc", text: str) -> "Doc":

@@ -25,23 +25,21 @@ from spacy_bayescoref.pipeline.supervision import gold_entities
 from spacy_bayescoref.scoring.metrics import count, scores
 from spacy_bayescoref.scoring.probabilities import judge_mentions
 
-START = FactorWeights(attributes=0.1, name=1.5, modifier=0.3, gender=4.0, binding=4.0)
+START = FactorWeights(attributes=0.1, name=1.0, gender=4.0, binding=4.0)
 # Labelled speakers are certain, so their weight is not fitted.
 GRID = {
     "attributes": (0.05, 0.2, 0.4),
     "gender": (2.0, 6.0),
     "heads": (0.1,),
     "given_name": (1.5, 5.0),
-    "name": (0.5, 3.0),
+    "name": (0.3, 2.5),
     "guessed_speaker": (0.0, 2.5),
-    "modifier": (0.0, 0.7),
+    "modifier": (0.3, 0.7),
     "nesting": (1.5, 5.0),
     "binding": (2.0, 6.0),
 }
 LEAST_GAIN = 0.004  # less is within the noise of so few documents
 SWEEPS = 48
-# LitBank has thrice OntoGUM's mentions, all in easy chains of people, and would outvote it.
-LITBANK_STEP = 10
 
 
 def chains_of(entities: np.ndarray) -> list[list[int]]:
@@ -75,7 +73,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("model", "twin", "held", "output"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--link-bias", type=float, default=0.9)
+    parser.add_argument("--link-bias", type=float, default=1.0)
+    parser.add_argument(
+        "--litbank-step",
+        type=int,
+        default=10,
+        help="calibrate on every n-th mention of LitBank, whose easy chains can outvote OntoGUM's",
+    )
     args = parser.parse_args()
     nlp = spacy.blank("en")
     twin = nlp.add_pipe("bayescoref", config={"model": str(args.twin)})
@@ -99,7 +103,7 @@ def main() -> None:
         by_bounds = dict(zip(map(tuple, clustering.bounds.tolist()), described, strict=True))
         every = list(judge_mentions(key, doc))
         if key.coverage != "complete":
-            every = [judged for judged in every if judged.is_annotated][::LITBANK_STEP]
+            every = [judged for judged in every if judged.is_annotated][:: args.litbank_step]
         for judged in every:
             features.append(by_bounds[judged.mention.start, judged.mention.end])
             is_right.append(judged.is_right)

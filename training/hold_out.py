@@ -1,4 +1,4 @@
-"""Split a folder of training files: a third of three of them goes to OUTPUT/held, and
+"""Split a folder of training files: a third of some of them goes to OUTPUT/held, and
 all the rest to OUTPUT/train. A model trained on the rest is what finish.py fits on."""
 
 import argparse
@@ -8,7 +8,7 @@ from pathlib import Path
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-HELD = ("ontogum", "litbank", "everyday")
+HELD = ("ontogum", "ontogum-second", "litbank", "everyday")
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..errors import BayescorefError
 from ..formats import Document
 from ..formats.parcels import pack, unpack
-from ..parsing import Result, batches, parse, resolve_parsed
+from ..parsing import Result, parse, resolve_parsed, text_batches
 from ..workers import WorkerLostError, Workers, open_workers
 from . import report
 from .inputs import Inputs
@@ -102,7 +102,7 @@ class Runner:
 
         # Batches are cut before the journal is asked, so that they are the same in every run.
         def unfinished() -> Iterator[list[Task]]:
-            for batch in batches(tasks, lambda task: task.size):
+            for batch in text_batches(tasks, lambda task: task.size):
                 saved = [journal.get(task.key) for task in batch]
                 waiting.append((batch, saved))
                 yield [task for task, result in zip(batch, saved, strict=True) if result is None]

@@ -26,20 +26,18 @@ class Cast:
 
     def __init__(self, doc: Doc, table: MentionTable) -> None:
         self._doc, self._table = doc, table
-        forms = list(name_forms(doc, table)) if len(doc) >= LONG_DOCUMENT else []
-        people, characters = People(forms), defaultdict(list)
-        for form in forms:
-            if (key := people.character(form) if people.has(form) else form.words) is not None:
-                characters[key].append(form)
-        self._characters = sorted(characters.values(), key=lambda c: -len(_mentions(c)))
+        self.characters: list[list[Form]] = []
+        # Only the first round shows that a bare "Georgiana" is a person, who then counts as one.
+        for _ in range(2 if len(doc) >= LONG_DOCUMENT else 0):
+            self.characters = _characters(doc, self.informed())
 
     def informed(self) -> MentionTable:
         """The table, where a bare "Darcy" has the type and gender of "Mr. Darcy", and a character's
         usual name stands for its chain, not the longest that ever slipped into it."""
-        if not self._characters:
+        if not self.characters:
             return self._table
         beliefs, rows = self._table.beliefs.copy(), self._table.rows.copy()
-        for forms in self._characters:
+        for forms in self.characters:
             telling = [form for form in forms if form.gender and form.is_person] or forms
             sizes = [len(form.mentions) for form in telling]
             beliefs[_mentions(forms)] = np.average([f.belief for f in telling], 0, sizes)
@@ -56,17 +54,26 @@ class Cast:
         return next((m for m in barest if not self._doc[rows["head"][m]].is_upper), barest[0])
 
     def together(self) -> Iterator[tuple[int, int]]:
-        for mentions in map(_mentions, self._characters):
+        for mentions in map(_mentions, self.characters):
             yield from zip(mentions, mentions[1:], strict=False)
 
     def apart(self) -> Iterator[tuple[int, int]]:
         """Only people: a company may well have two names that share nothing."""
         main = [
             (mentions[0], any(form.is_person for form in forms))
-            for forms in self._characters[:_MOST_RIVALS]
+            for forms in self.characters[:_MOST_RIVALS]
             if len(mentions := _mentions(forms)) >= RECURRING
         ]
         return ((a, b) for (a, one), (b, other) in combinations(main, 2) if one or other)
+
+
+def _characters(doc: Doc, table: MentionTable) -> list[list[Form]]:
+    forms = list(name_forms(doc, table))
+    people, characters = People(forms), defaultdict(list)
+    for form in forms:
+        if (key := people.character(form) if people.has(form) else form.words) is not None:
+            characters[key].append(form)
+    return sorted(characters.values(), key=lambda c: -len(_mentions(c)))
 
 
 def _mentions(forms: list[Form]) -> list[int]:

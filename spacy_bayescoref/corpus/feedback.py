@@ -21,6 +21,7 @@ from .reading import Reading
 _OTHER_TYPE, _OTHER_GENDER = 0.05, 0.003  # the likelihood of what the corpus does not believe
 _NEWS = 0.25  # a smaller change of belief is not worth sampling again
 _SURE = 0.9
+_SURER = 0.1  # a smaller rise in a probability may be the noise of sampling
 _MERGED_PROB = 0.8  # the ceiling on `coref_prob` where the corpus has joined two chains
 
 
@@ -36,12 +37,14 @@ def revise(reading: Reading, verdicts: np.ndarray, coref: CorefComponent | None)
     is_informed = (likelihoods != 1).any(axis=1)
     moved = np.empty(0, np.int64)
     if coref is not None and is_informed.any():
-        moved, anchors, moved_probs = _moved_pronouns(reading, likelihoods, coref)
+        pronouns, anchors, new_probs = _informed_pronouns(reading, likelihoods, coref)
+        probs[pronouns] = new_probs
+        is_moved = (anchors < 0) | (chain_of[anchors] != chain_of[pronouns])
+        moved, anchors = pronouns[is_moved], anchors[is_moved]
         has_anchor = anchors >= 0
         chain_of[moved] = np.where(has_anchor, reading.chain_of[anchors], len(chain_of) + moved)
         own_ids = entities[moved] + moved.astype(np.uint64) + 1
         entities[moved] = np.where(has_anchor, verdicts["entity"][anchors], own_ids)
-        probs[moved] = moved_probs
     chain_of = _merged_chains(reading, chain_of, verdicts)
     if is_informed.any() or (chain_of != reading.chain_of).any():
         _rewrite(
@@ -74,10 +77,11 @@ def _updated(beliefs: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
     return beliefs * likelihoods / (beliefs * likelihoods).sum(axis=1, keepdims=True)
 
 
-def _moved_pronouns(
+def _informed_pronouns(
     reading: Reading, likelihoods: np.ndarray, coref: CorefComponent
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pronouns to move, a mention of each one's new chain (or -1), and their probabilities."""
+    """The pronouns that the news moves or bears out, a mention of each one's chain (or -1), and
+    their probabilities."""
     table = coref.mention_table(reading.doc)
     places = {mention[:2]: m for m, mention in enumerate(reading.mentions)}
     bounds = map(tuple, coref.resolver.bounds(table).tolist())
@@ -90,13 +94,15 @@ def _moved_pronouns(
         return mention_of[_anchors(clustering.first, is_pronoun | ~is_found)], clustering.probs
 
     beliefs = _updated(table.beliefs, np.where(is_found[:, None], likelihoods[mention_of[:-1]], 1))
-    (before, _), (after, probs) = resolved(table), resolved(replace(table, beliefs=beliefs))
+    before, old_probs = resolved(table)
+    after, probs = resolved(replace(table, beliefs=beliefs))
     chain_of = np.append(reading.chain_of, -1)
     informed = reading.chain_of[(likelihoods != 1).any(axis=1)]
     old, new, stored = chain_of[before], chain_of[after], chain_of[mention_of[:-1]]
     is_touched = np.isin(old, informed) | np.isin(new, informed)
     is_third = is_pronoun & is_found & (table.rows["person"] == 3)
-    rows = np.flatnonzero(is_third & is_touched & (new != old) & (new != stored))
+    is_borne_out = (new == stored) & (probs > old_probs + _SURER)
+    rows = np.flatnonzero(is_third & (is_touched & (new != old) & (new != stored) | is_borne_out))
     return mention_of[rows], after[rows], probs[rows]
 
 

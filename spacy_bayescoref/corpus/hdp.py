@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from ..batching import batches
 from ..workers import Workers
 from .items import Summary, is_type, merged, type_shares, voted_gender
 from .partitions import Partition, concatenated, entity_ids, join_in_stories, join_names
@@ -106,13 +107,5 @@ def _across_stories(
 
 def _story_partitions(story_of: np.ndarray) -> Iterator[list[list[int]]]:
     order = np.argsort(story_of, kind="stable")
-    partition: list[list[int]] = []
-    size = 0
-    for story in np.split(order, np.flatnonzero(np.diff(story_of[order])) + 1):
-        partition.append(story.tolist())
-        size += len(story)
-        if size >= PARTITION_DOCUMENTS:
-            yield partition
-            partition, size = [], 0
-    if partition:
-        yield partition
+    stories = np.split(order, np.flatnonzero(np.diff(story_of[order])) + 1)
+    return batches((story.tolist() for story in stories), len, PARTITION_DOCUMENTS)

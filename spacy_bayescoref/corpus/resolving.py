@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..annotations import register_extensions
 from ..annotations.corpus import write_entities
 from ..errors import BayescorefError
-from ..pipeline.coref import CorefComponent
+from ..pipeline.coref import last_coref
 from .entities import Appearance, CorpusEntity, appearances, entity_id, tally
 from .feedback import revise
 from .hdp import join_entities
@@ -41,8 +41,7 @@ def resolve_corpus(docs: Iterable[Doc], nlp: Language) -> list[CorpusEntity]:
 def apply_verdicts(doc: Doc, verdicts: np.ndarray, nlp: Language) -> list[Appearance]:
     """Annotate a Doc with the verdict on each of its mentions."""
     reading = Reading(doc)
-    corefs = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, CorefComponent)]
-    entities = revise(reading, verdicts, corefs[-1] if corefs else None)
+    entities = revise(reading, verdicts, last_coref(nlp))
     ids = map(entity_id, entities.tolist())
     write_entities(doc, ((m.start, m.end, e) for m, e in zip(reading.mentions, ids, strict=True)))
     return appearances(reading, entities)

@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 
 from ..annotations.groups import spans_in
 from ..errors import BayescorefError
-from ..model.resolver import Constraints
+from ..model.table import Constraints
 
 SAME_KEY, DIFFERENT_KEY = "coref_same", "coref_different"
 

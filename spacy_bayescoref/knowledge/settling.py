@@ -1,19 +1,18 @@
 """From the user's spans to mentions of a table, and to constraints on them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..annotations.groups import spans_in
-from ..corpus.cast import LONG_DOCUMENT, Cast
+from ..corpus.cast import Cast
 from ..errors import BayescorefError
-from ..model.resolver import Constraints
 from ..model.table import MentionTable
 from .gazetteer import Found
 from .pairs import DIFFERENT_KEY, SAME_KEY, Settled, stored_pairs
 
-_NONE = Constraints()
 _RIVAL_NAMES = 200  # an entry is kept apart from this many that came before it
 
 
@@ -23,6 +22,8 @@ def paired_spans(doc: Doc) -> list[Span]:
 
 def locate(table: MentionTable, spans: Iterable[Span]) -> list[int | None]:
     """For each span, the mention that it is: the closest in extent, of those with its head."""
+    if not (spans := list(spans)):
+        return []
     bounds = table.rows[["start", "end"]].tolist()
     by_head: dict[int, list[int]] = {}
     for m, head in enumerate(table.rows["head"].tolist()):
@@ -45,14 +46,16 @@ def named_mentions(table: MentionTable, names: list[Found]) -> list[tuple[int, F
     return [(m, found) for m, found in rows if m is not None and not table.rows["coordinated"][m]]
 
 
-def settle(doc: Doc, table: MentionTable, names: list[Found], join_partners: bool) -> Constraints:
+def constrained(
+    doc: Doc, table: MentionTable, named: list[tuple[int, Found]], cast: Cast, join_partners: bool
+) -> MentionTable:
     """The user's pairs come first, then the gazetteer, a long document's cast, and the scheme."""
-    if not (names or join_partners or paired_spans(doc)) and len(doc) < LONG_DOCUMENT:
-        return _NONE
+    if not (named or cast.characters or join_partners or paired_spans(doc)):
+        return table
     settled = Settled()
     for key, record in ((SAME_KEY, settled.join), (DIFFERENT_KEY, settled.part)):
         pairs = stored_pairs(doc, key)
-        located = locate(table, (span for pair in pairs for span in pair)) if pairs else []
+        located = locate(table, (span for pair in pairs for span in pair))
         for (a, b), i, j in zip(pairs, located[::2], located[1::2], strict=True):
             if i is None or j is None:
                 raise BayescorefError(
@@ -65,14 +68,13 @@ def settle(doc: Doc, table: MentionTable, names: list[Found], join_partners: boo
                     "differ, but are one mention or are said to be the same. Drop a pair."
                 )
     first_mentions: dict[int, int] = {}
-    for m, found in named_mentions(table, names) if names else ():
+    for m, found in named:
         if len(found.entries) == 1:
             settled.join(first_mentions.setdefault(found.entries[0], m), m)
     firsts = list(first_mentions.values())
     for n, m in enumerate(firsts):
         for rival in firsts[max(0, n - _RIVAL_NAMES) : n]:
             settled.part(m, rival)
-    cast = Cast(doc, table)
     for pair in cast.together():
         settled.join(*pair)
     for pair in cast.apart():
@@ -81,4 +83,4 @@ def settle(doc: Doc, table: MentionTable, names: list[Found], join_partners: boo
         partners = table.rows["partner"]
         for m in np.flatnonzero(partners >= 0).tolist():
             settled.join(m, int(partners[m]))
-    return settled.constraints()
+    return replace(table, constraints=settled.constraints())

@@ -1,9 +1,8 @@
-"""Turns of speech in any language, and what they say of "I" and "you"."""
+"""Turns of speech in any language."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
@@ -12,7 +11,7 @@ from ..annotations.storage import SPEAKERS_KEY
 from ..core.hashing import sequence_key
 from ..errors import BayescorefError
 
-NARRATOR, _READER, _GROUP = (get_string_id(name) for name in ("<narrator>", "<reader>", "<group>"))
+NARRATOR = get_string_id("<narrator>")
 _FURTHEST_REPLY = 60  # tokens between two quotations of one conversation
 
 
@@ -66,30 +65,3 @@ def address(turns: list[Turn]) -> list[Turn]:
             turn.sure_listener = turn.sure and is_dialogue
             previous = turn
     return turns
-
-
-def add_speakers(rows: np.ndarray, turns: list[Turn], length: int, is_we: np.ndarray) -> None:
-    """Fill in `turn`, `voice`, `persona` and `sure_persona`. A later turn may lie in an earlier."""
-    is_first, is_second, heads = rows["person"] == 1, rows["person"] == 2, rows["head"]
-    voice: np.ndarray | np.uint64 = np.uint64(NARRATOR)
-    listener: np.ndarray | np.uint64 = np.uint64(_READER)
-    persona = rows["persona"]
-    if turns:
-        numbers, named = np.zeros(length, np.int32), np.zeros(length, np.uint64)
-        is_label = np.zeros(length, bool)
-        for number, turn in enumerate(turns, 1):
-            numbers[turn.start : turn.end] = number
-            for head, key in turn.named:
-                named[head], is_label[head] = key, turn.sure
-        facts = [(NARRATOR, _READER, False, False)] + [
-            (t.voice, t.listener or t.voice ^ _READER, t.sure, t.sure_listener) for t in turns
-        ]
-        rows["turn"] = numbers[heads]
-        voice, listener, sure, sure_listener = np.array(facts, np.uint64)[rows["turn"]].T
-        rows["sure_persona"] = np.where(is_second, sure_listener, sure * (is_first & ~is_we))
-        rows["sure_persona"] |= is_label[heads]
-        np.copyto(persona, named[heads], where=named[heads] != 0)
-    rows["voice"] = voice
-    np.copyto(persona, voice, where=is_first)
-    np.copyto(persona, listener, where=is_second)
-    np.copyto(persona, voice ^ np.uint64(_GROUP), where=is_we)

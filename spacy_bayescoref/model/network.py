@@ -2,10 +2,10 @@
 
 x_i       = [Σ embeddings of i's features, i's vectors]
 sides_i   = W₂ · relu(W₁ · x_i)                  A, U, B, V, and the score of "new"
-score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features
-                         + Wp · the pair's vector)
+score_ij  = w · relu(A_i + B_j + U_i ⊙ V_j + Σ embeddings of the pair's features)
 
-A linear model beside it scores the places where a mention might start or end.
+A linear model beside it scores the places where a mention might start or end. An encoder, if there
+is one, adds to that score and to what each relu is given.
 """
 
 from collections.abc import Callable
@@ -15,8 +15,8 @@ import numpy as np
 from thinc.api import Model, NumpyOps
 
 from ..core.hashing import KeyIndex
-from ..core.ranking import PAIR_WIDTH, PairLayer, conjoin, spread_rows, sum_rows
-from .table import MentionTable, conjunction_terms
+from ..core.ranking import PAIR_WIDTH, PairLayer, conjoin, rectified_product, spread_rows, sum_rows
+from .table import Encoded, MentionTable, conjunction_terms
 
 CONJUNCTIONS = [
     ["sentences", "sort", "paragraphs"],
@@ -32,27 +32,34 @@ CONJUNCTIONS = [
     ["role", "other_role", "same_verb"],
     ["syntax", "sort", "other_kind"],
     ["persona", "turns", "other_kind"],
+    ["anchors", "attribution", "other_attribution"],
+    ["similarity", "sort", "agreement"],
     ["agreeing_between", "subjects_between", "sort"],
 ]
 PARAMETERS = (
     "embeddings",
     "W1",
     "b1",
+    "given",
     "W2",
     "b2",
-    "Wp",
     "pair_embeddings",
     "output",
     "edge_weights",
 )
 _SIDES = 4 * PAIR_WIDTH
-_PAIR_VECTOR_SCALE = np.float32(1 / 48)
 
 
 class Scores(NamedTuple):
     pairs: np.ndarray
     new: np.ndarray
     edges: np.ndarray
+
+
+class Widths(NamedTuple):
+    vectors: int
+    embeddings: int
+    hidden: int
 
 
 def build_network(
@@ -67,7 +74,8 @@ def build_network(
     shapes = {
         "embeddings": (len(keys), embeddings.shape[1]),
         "b1": (len(hidden_weights),),
-        "W2": (_SIDES + 1, len(hidden_weights)),
+        "given": (len(hidden_weights),),
+        "W2": (len(hidden_weights), _SIDES + 1),
         "b2": (_SIDES + 1,),
         "pair_embeddings": (pair_rows, PAIR_WIDTH),
         "output": (PAIR_WIDTH,),
@@ -90,13 +98,10 @@ def build_network(
 
 
 def initial_parameters(
-    key_count: int,
-    edge_key_count: int,
-    vector_width: int,
-    pair_vector_width: int,
-    embedding_width: int,
-    hidden_width: int,
+    key_count: int, edge_key_count: int, widths: Widths
 ) -> dict[str, np.ndarray]:
+    vector_width, embedding_width, hidden_width = widths
+
     def normal(deviation: float, *shape: int) -> np.ndarray:
         return np.random.normal(0, deviation, shape)
 
@@ -111,9 +116,9 @@ def initial_parameters(
             ]
         ),
         "b1": np.zeros(hidden_width),
-        "W2": normal(0.7 * hidden_width**-0.5, _SIDES + 1, hidden_width),
+        "given": np.zeros(hidden_width),
+        "W2": normal(0.7 * hidden_width**-0.5, hidden_width, _SIDES + 1),
         "b2": np.zeros(_SIDES + 1),
-        "Wp": np.zeros((PAIR_WIDTH, pair_vector_width)),
         "pair_embeddings": np.zeros((conjunction_terms(CONJUNCTIONS)[1], PAIR_WIDTH)),
         "output": normal(2 * PAIR_WIDTH**-0.5, PAIR_WIDTH),
         "edge_weights": np.zeros((edge_key_count, 1)),
@@ -122,8 +127,9 @@ def initial_parameters(
 
 def _forward(
     model: Model, table: MentionTable, is_train: bool
-) -> tuple[Scores, Callable[[Scores], None]]:
-    embeddings, W1, b1, W2, b2, Wp, pair_embeddings, output, _ = map(model.get_param, PARAMETERS)
+) -> tuple[Scores, Callable[[Scores], Encoded]]:
+    parameters = map(model.get_param, PARAMETERS)
+    embeddings, W1, b1, given, W2, b2, pair_embeddings, output, _ = parameters
     gemm = model.ops.gemm  # on one thread: NumPy's would keep idle threads spinning
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
     width = embeddings.shape[1]
@@ -136,15 +142,13 @@ def _forward(
         inputs[:, :width] /= 1 - dropout
         inputs[:, width:] *= _dropout_mask(table.vectors.shape, dropout)
     hidden = gemm(inputs, W1, trans2=True)
-    hidden += b1
-    np.maximum(hidden, 0, out=hidden)
+    hidden += b1 + given if table.are_given else b1
+    if table.encoded:
+        hidden += table.encoded.mentions
     if dropout:
         hidden *= _dropout_mask(hidden.shape, dropout / 2)
-    sides = gemm(hidden, W2, trans2=True)
-    sides += b2
+    sides = rectified_product(hidden, W2, b2)
     pairs = table.pairs
-    pair_inputs = table.pair_vectors * _PAIR_VECTOR_SCALE if Wp.size else table.pair_vectors
-    projected = gemm(pair_inputs, Wp, trans2=True) if pair_inputs.size else None
     layer = PairLayer(
         pairs.offsets,
         pairs.antecedents,
@@ -152,30 +156,30 @@ def _forward(
         sides,
         pair_embeddings,
         output,
-        projected,
+        table.encoded and table.encoded.pairs,
     )
 
     edges, edge_rows = edge_scores(model, table) if is_train else (np.empty(0), np.empty(0))
 
-    def backprop(d_scores: Scores) -> None:
-        d_sides, d_pair_embeddings, d_output, d_projected = layer.gradients(d_scores.pairs)
+    def backprop(d_scores: Scores) -> Encoded:
+        d_sides, d_pair_embeddings, d_output, d_pairs = layer.gradients(d_scores.pairs)
         d_sides[:, _SIDES] = d_scores.new
-        d_hidden = gemm(d_sides, W2) * (hidden > 0) / (1 - dropout / 2)
+        d_hidden = gemm(d_sides, W2, trans2=True) * (hidden > 0) / (1 - dropout / 2)
         gradients = {
             "pair_embeddings": d_pair_embeddings,
             "output": d_output,
-            "W2": gemm(d_sides, hidden, trans1=True),
+            "W2": gemm(hidden, d_sides, trans1=True),
             "b2": d_sides.sum(axis=0),
             "W1": gemm(d_hidden, inputs, trans1=True),
             "b1": d_hidden.sum(axis=0),
         }
-        if projected is not None:
-            gradients["Wp"] = gemm(d_projected, pair_inputs, trans1=True)
+        gradients["given"] = gradients["b1"] * table.are_given
         for name, gradient in gradients.items():
             model.inc_grad(name, gradient)
         d_sums = gemm(d_hidden, W1[:, :width].copy()) / (1 - dropout)
         spread_rows(_gradient(model, "embeddings"), rows, d_sums)
         spread_rows(_gradient(model, "edge_weights"), edge_rows, d_scores.edges[:, None].copy())
+        return Encoded(d_hidden.astype(np.float32), d_pairs, d_scores.edges)
 
     return Scores(layer.scores(), sides[:, _SIDES].copy(), edges), backprop
 
@@ -183,7 +187,8 @@ def _forward(
 def edge_scores(model: Model, table: MentionTable) -> tuple[np.ndarray, np.ndarray]:
     """The score of each option for an edge, and the rows of its features."""
     rows = model.attrs["edge_index"].find(table.edges.features)
-    return sum_rows(model.get_param("edge_weights"), rows).ravel(), rows
+    scores = sum_rows(model.get_param("edge_weights"), rows).ravel()
+    return (scores + table.encoded.edges if table.encoded else scores), rows
 
 
 def _gradient(model: Model, name: str) -> np.ndarray:

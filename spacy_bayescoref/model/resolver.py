@@ -1,7 +1,6 @@
 """What the component asks of a model, and the part that all link models share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,18 +10,6 @@ from .calibration import calibrated
 from .factors import FORBIDDEN, Factors, FactorWeights, entity_factors
 from .inference import Clustering, Links, Samples, cluster, link_samples
 from .table import MentionTable
-
-
-def _no_pairs() -> np.ndarray:
-    return np.empty((0, 2), np.int32)
-
-
-@dataclass
-class Constraints:
-    """What the scheme or the user has settled, as pairs (later mention, earlier mention)."""
-
-    links: np.ndarray = field(default_factory=_no_pairs)  # at most one for a later mention
-    apart: np.ndarray = field(default_factory=_no_pairs)
 
 
 class Resolver(ABC):
@@ -43,9 +30,7 @@ class Resolver(ABC):
         return table
 
     @abstractmethod
-    def sample(
-        self, table: MentionTable, constraints: Constraints, *, sweeps: int, seed: int
-    ) -> Samples: ...
+    def sample(self, table: MentionTable, *, sweeps: int, seed: int) -> Samples: ...
 
     def bounds(self, table: MentionTable) -> np.ndarray:
         """The start and end of each mention, as users will see them."""
@@ -70,15 +55,11 @@ class LinkResolver(Resolver):
     def factors(self, table: MentionTable) -> Factors:
         return entity_factors(table, FactorWeights(**self.archive.header.get("factors", {})))
 
-    def problem(self, table: MentionTable, constraints: Constraints) -> tuple[Links, Factors]:
+    def sample(self, table: MentionTable, *, sweeps: int, seed: int) -> Samples:
         prior, factors = self.link_prior(table), self.factors(table)
-        if len(constraints.links):
-            prior = prior.forcing(*constraints.links.T)
-        if len(constraints.apart):
-            factors = factors.with_conflicts(constraints.apart, FORBIDDEN)
-        return prior, factors
-
-    def sample(
-        self, table: MentionTable, constraints: Constraints, *, sweeps: int, seed: int
-    ) -> Samples:
-        return link_samples(*self.problem(table, constraints), sweeps=sweeps, seed=seed)
+        links, apart = table.constraints
+        if len(links):
+            prior = prior.forcing(*links.T)
+        if len(apart):
+            factors = factors.with_conflicts(apart, FORBIDDEN)
+        return link_samples(prior, factors, sweeps=sweeps, seed=seed)

@@ -43,6 +43,21 @@ class Pairs(NamedTuple):
         return self.features[:, _COLUMNS[name]]
 
 
+class Constraints(NamedTuple):
+    """What the scheme or the user has settled, as pairs (later mention, earlier mention)."""
+
+    links: np.ndarray = np.empty((0, 2), np.int32)  # at most one for a later mention
+    apart: np.ndarray = np.empty((0, 2), np.int32)
+
+
+class Encoded(NamedTuple):
+    """What an encoder adds to the ranker: see encoder/reader.py."""
+
+    mentions: np.ndarray  # to the hidden layer of each mention
+    pairs: np.ndarray  # to that of each pair
+    edges: np.ndarray  # to the score of each option for an edge
+
+
 @dataclass
 class MentionTable:
     """Mentions in text order; of two that start together, the longer is first."""
@@ -52,7 +67,10 @@ class MentionTable:
     features: np.ndarray  # uint64 [mention, slot]: hashed, for the ranker; 0 for none
     vectors: np.ndarray  # float32 [mention, width], for the ranker
     edges: Edges = Edges()  # none for the user's own mentions
-    pair_vectors: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.uint8))
+    are_given: bool = False  # the user's own mentions
+    constraints: Constraints = Constraints()
+    # It follows the pairs, so a changed table starts without it.
+    encoded: Encoded | None = field(default=None, init=False)
 
     def __len__(self) -> int:
         return len(self.rows)

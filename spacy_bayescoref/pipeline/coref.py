@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Optimizer
@@ -16,22 +16,26 @@ from thinc.api import Optimizer
 from ..annotations import register_extensions
 from ..annotations.groups import given_spans
 from ..annotations.storage import write_chains
+from ..batching import batches
 from ..corpus.cast import Cast
 from ..errors import BayescorefError
 from ..knowledge.gazetteer import Gazetteer
-from ..knowledge.settling import locate, named_mentions, paired_spans, settle
+from ..knowledge.settling import constrained, locate, named_mentions, paired_spans
 from ..lang import language_pack, require_parse
 from ..model.archive import Archive
 from ..model.families import MODEL_FILE, ModelNotFoundError, load_model, restore
 from ..model.families.encoder_ranker import EncoderRanker
-from ..model.families.ranker import Ranker
+from ..model.families.ranker import Ranker, frequent_keys
 from ..model.inference import Clustering, Samples
-from ..model.resolver import Constraints, Resolver
+from ..model.network import Widths
+from ..model.resolver import Resolver
 from ..model.table import MentionTable
-from .training import Lessons, doc_words, feature_keys, new_ranker, parsed_docs
+from .supervision import all_mentions, link_targets
+from .training import Lesson, doc_words, new_ranker, parsed_docs, teach
 
 SCHEMES = ("ontonotes", "ace")
 MOST_SWEEPS = 100_000
+_BATCH_TOKENS = 2000  # an encoder is faster on several short texts at once
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,9 @@ class CorefComponent(TrainablePipe):
 
     @resolver.setter
     def resolver(self, resolver: Resolver) -> None:
-        self._resolver, self._lessons = resolver, Lessons()
+        self._resolver = resolver
+        # Kept for as long as the corpus keeps its Docs: every epoch asks again.
+        self._lessons: WeakKeyDictionary[Doc, Lesson] = WeakKeyDictionary()
         self.model = resolver.network if isinstance(resolver, Ranker) else None
 
     def load(self, model: str, *, may_be_restored: bool) -> None:
@@ -91,45 +97,57 @@ class CorefComponent(TrainablePipe):
         self.gazetteer.add(entries)
 
     def mention_table(self, doc: Doc) -> MentionTable:
-        table = self.resolver.prepare(Cast(doc, self._plain_table(doc)).informed())
-        if names := list(self.gazetteer.find(doc)):
-            table = self.gazetteer.informed(table, named_mentions(table, names))
-        if isinstance(self.resolver, EncoderRanker):
-            table = self.resolver.read(table, doc_words(doc), self.settings.encoder)
+        table = self._known_table(doc, self._given(doc))
+        self._encode([doc], [table])
         return table
 
-    def _plain_table(self, doc: Doc) -> MentionTable:
+    def _given(self, doc: Doc) -> list[Span] | None:
+        key = self.settings.mentions_key
+        return None if key is None else given_spans(doc, key, self.name)
+
+    def _known_table(self, doc: Doc, given: list[Span] | None) -> MentionTable:
+        """The table, with all that the user, the model and the whole text know of its mentions."""
+        names = list(self.gazetteer.find(doc))
+        table = self._plain_table(doc, given, paired_spans(doc) + [name.span for name in names])
+        cast = Cast(doc, table)
+        table = self.resolver.prepare(cast.informed())
+        if named := named_mentions(table, names):
+            table = self.gazetteer.informed(table, named)
+        return constrained(doc, table, named, cast, join_partners=self.settings.scheme == "ace")
+
+    def _plain_table(self, doc: Doc, given: list[Span] | None, wanted: list[Span]) -> MentionTable:
         require_parse(doc)
-        key, relatives = self.settings.mentions_key, self.settings.scheme == "ace"
-        if key is not None:
-            given = given_spans(doc, key, self.name)
-            return self.pack.mention_table(doc, given, relatives=relatives)
-        table = self.pack.mention_table(doc, relatives=relatives)
+        relatives = self.settings.scheme == "ace"
+        table = self.pack.mention_table(doc, given, relatives=relatives)
+        table.are_given = given is not None
         # What the user has named is a mention, even where the parse does not show one.
-        wanted = paired_spans(doc) + [found.span for found in self.gazetteer.find(doc)]
-        located = locate(table, wanted) if wanted else []
-        if missing := [span for span, m in zip(wanted, located, strict=True) if m is None]:
+        missing = [span for span, m in zip(wanted, locate(table, wanted), strict=True) if m is None]
+        if missing and given is None:
+            self._encode([doc], [table])
             found = [doc[start:end] for start, end in self.resolver.bounds(table).tolist()]
             table = self.pack.mention_table(doc, found + missing, relatives=relatives)
         return table
 
-    def constraints(self, doc: Doc, table: MentionTable) -> Constraints:
-        names = list(self.gazetteer.find(doc))
-        return settle(doc, table, names, join_partners=self.settings.scheme == "ace")
+    def _encode(self, docs: list[Doc], tables: list[MentionTable]) -> None:
+        ranker, source = self.resolver, self.settings.encoder
+        if isinstance(ranker, EncoderRanker) and not all(table.encoded for table in tables):
+            passages = (ranker.passage(doc_words(doc), source) for doc in docs)
+            ranker.read([(p, [table]) for p, table in zip(passages, tables, strict=True)], source)
 
-    def sample(self, doc: Doc, table: MentionTable, seed: int | None = None) -> Samples:
-        seed = self.settings.seed if seed is None else seed
-        constraints = self.constraints(doc, table)
-        return self.resolver.sample(table, constraints, sweeps=self.settings.sweeps, seed=seed)
+    def sample(self, doc: Doc, table: MentionTable) -> Samples:
+        self._encode([doc], [table])
+        return self.resolver.sample(table, sweeps=self.settings.sweeps, seed=self.settings.seed)
 
     def predict(self, docs: Iterable[Doc]) -> list[Clustering]:
         clusterings = []
-        for doc in docs:
-            table = self.mention_table(doc)
-            samples = self.sample(doc, table)
-            if self.handed_on is not None:
-                self.handed_on[doc] = table, samples
-            clusterings.append(self.resolver.decode(table, samples))
+        for batch in batches(docs, len, _BATCH_TOKENS):
+            tables = [self._known_table(doc, self._given(doc)) for doc in batch]
+            self._encode(batch, tables)
+            for doc, table in zip(batch, tables, strict=True):
+                samples = self.sample(doc, table)
+                if self.handed_on is not None:
+                    self.handed_on[doc] = table, samples
+                clusterings.append(self.resolver.decode(table, samples))
         return clusterings
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Clustering]) -> None:
@@ -159,10 +177,11 @@ class CorefComponent(TrainablePipe):
         if not from_scratch and self.model is None:
             return
         docs = parsed_docs(get_examples())
-        keys = feature_keys(docs, self._plain_table, least_documents)
+        tables = (self._plain_table(doc, self._given(doc), []) for doc in docs)
+        keys, vector_width = frequent_keys(tables, min(least_documents, 1 + len(docs) // 10))
         if from_scratch:
-            widths = {"embedding_width": embedding_width, "hidden_width": hidden_width}
-            self.resolver = new_ranker(docs, self._plain_table, keys, encoder, **widths)
+            widths = Widths(vector_width, embedding_width, hidden_width)
+            self.resolver = new_ranker(self.lang, keys, widths, encoder)
         else:
             self.resolver = self._ranker.extended(keys)
 
@@ -187,13 +206,24 @@ class CorefComponent(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         ranker, examples = self._ranker, list(examples)
         validate_examples(examples, "CorefComponent.update")
-        ranker.network.attrs["dropout_rate"] = drop
-        prefix = self.settings.spans_prefix
         for example in examples:
-            losses[self.name] += self._lessons.teach(ranker, example, self.mention_table, prefix)
+            if example.reference not in self._lessons:
+                self._lessons[example.reference] = self._lesson(example)
+        lessons = [self._lessons[example.reference] for example in examples]
+        losses[self.name] += teach(ranker, lessons, drop, self.settings.encoder)
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
+
+    def _lesson(self, example: Example) -> Lesson:
+        doc, ranker, prefix = example.predicted, self._ranker, self.settings.spans_prefix
+        tables = [self._known_table(doc, self._given(doc))]
+        if self.settings.mentions_key is None and (marked := all_mentions(example, prefix)):
+            tables.append(self._known_table(doc, marked))
+        targets = [link_targets(table, example, prefix) for table in tables]
+        if isinstance(ranker, EncoderRanker):
+            return Lesson(tables, targets, ranker.passage(doc_words(doc), self.settings.encoder))
+        return Lesson(tables, targets)
 
     def use_params(self, params: dict) -> Any:
         yield from super().use_params(params) if self.model is not None else [None]
@@ -228,3 +258,9 @@ class CorefComponent(TrainablePipe):
 
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
+
+
+def last_coref(nlp: Language) -> CorefComponent | None:
+    """The one whose chains a `Doc` ends up with."""
+    pipes = (pipe for _, pipe in reversed(nlp.pipeline))
+    return next((pipe for pipe in pipes if isinstance(pipe, CorefComponent)), None)

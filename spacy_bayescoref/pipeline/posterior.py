@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import BayescorefError
 from ..knowledge.settling import locate
-from .coref import MOST_SWEEPS, CorefComponent
+from .coref import MOST_SWEEPS, CorefComponent, last_coref
 
 SETTLED_R_HAT = 1.1
 # Added to the variance within seeds, which is zero where each stays on one side throughout.
@@ -42,13 +42,12 @@ class Posterior:
                 "memory. Ask for fewer, or split the text."
             )
         clustering = resolver.decode(table, component.sample(doc, table))
-        constraints, first_seed = component.constraints(doc, table), component.settings.seed
         self.doc, self._chain_of = doc, clustering.first
         self.mentions = [doc[start:end] for start, end in clustering.bounds.tolist()]
         self.samples = np.empty((seeds, sweeps, len(table)), np.int32)
         self._marginals = []
         for k in range(seeds):
-            run = resolver.sample(table, constraints, sweeps=sweeps, seed=first_seed + k)
+            run = resolver.sample(table, sweeps=sweeps, seed=component.settings.seed + k)
             self.samples[k] = run.entities
             self._marginals.append(run.marginals)
         self._by_bounds = {(span.start, span.end): m for m, span in enumerate(self.mentions)}
@@ -127,9 +126,8 @@ def posterior(doc: Doc, nlp: Language, *, sweeps: int = 250, seeds: int = 4) -> 
     """Sample a parsed `Doc` again, with the `bayescoref` component of `nlp`. It is not changed."""
     if not isinstance(doc, Doc):
         raise BayescorefError("posterior takes a parsed Doc. Call posterior(nlp(text), nlp).")
-    components = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, CorefComponent)]
-    if not components:
+    if (component := last_coref(nlp)) is None:
         raise BayescorefError("The pipeline has no bayescoref. Call nlp.add_pipe('bayescoref').")
     if not 1 <= sweeps <= MOST_SWEEPS or seeds < 1:
         raise BayescorefError(f"Ask for 1 to {MOST_SWEEPS} sweeps, and for at least one seed.")
-    return Posterior(doc, components[-1], sweeps, seeds)
+    return Posterior(doc, component, sweeps, seeds)

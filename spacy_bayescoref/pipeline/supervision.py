@@ -6,11 +6,11 @@ complete   every coreferent mention is in a chain, so any other mention is alone
 entities   only some types of entity are annotated, so a mention outside them may link to any
            other such mention, but to none inside them;
 pairs      one pronoun and two names, each right or wrong; nothing else is known;
-soft       a teacher's probability for each link, in `attrs["links"]`.
+soft       a teacher's probability for each link, and its edges: see `soft_labels`.
 """
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..annotations.storage import MENTIONS_KEY
@@ -26,6 +26,7 @@ from ..model.network import Scores
 from ..model.table import MentionTable, owners
 
 _UNANNOTATED = -1
+_LEAST_SINGLETONS = 5  # in a text. Corpora without them have a few by accident
 
 
 def link_targets(table: MentionTable, example: Example, spans_prefix: str) -> Targets:
@@ -38,7 +39,7 @@ def link_targets(table: MentionTable, example: Example, spans_prefix: str) -> Ta
     attrs = gold.spans[MENTIONS_KEY].attrs if MENTIONS_KEY in gold.spans else {}
     coverage = attrs.get("coverage", "complete")
     if coverage == "soft":
-        return _soft_targets(table, attrs["links"])
+        return _soft_targets(table, attrs)
     entity, bounds = gold_entities(table, doc, chain_offsets(gold, spans_prefix))
     if coverage == "pairs":
         return _pair_targets(table, entity, doc, attrs["anaphor"])
@@ -48,9 +49,17 @@ def link_targets(table: MentionTable, example: Example, spans_prefix: str) -> Ta
     # A mention whose antecedents are all out of reach has no right option, and teaches nothing.
     is_new = entity == _UNANNOTATED
     is_new[np.unique(entity, return_index=True)[1]] = True
-    edges = table.edges.positions == bounds.ravel()[owners(table.edges.offsets)]
-    # LitBank, the one corpus of its coverage, draws its spans by other rules.
-    return _all_known(Scores(right, is_new, edges & (coverage == "complete")))
+    # LitBank, which the other coverage is for, draws its spans by other rules.
+    return _all_known(Scores(right, is_new, _edges_at(table, bounds) & (coverage == "complete")))
+
+
+def all_mentions(example: Example, spans_prefix: str) -> list[Span]:
+    """The gold mentions, if the corpus marks singletons: then they are like a user's own."""
+    chains = chain_offsets(example.reference, spans_prefix)
+    if sum(len(chain) == 1 for chain in chains) < _LEAST_SINGLETONS:
+        return []
+    spans = (covering_span(example.predicted, offsets) for chain in chains for offsets in chain)
+    return [span for span in spans if span]
 
 
 def _all_known(right: Scores, are_shares: bool = False) -> Targets:
@@ -77,6 +86,15 @@ def gold_entities(
         is_exact = (span.start, span.end) == (rows["start"][m], rows["end"][m])
         if is_exact or entity[m] == _UNANNOTATED:
             entity[m], bounds[m] = number, (span.start, span.end)
+    # Where the parse is wrong, the root of a gold span may be a verb or a determiner.
+    for (number, span), m in zip(spans, located, strict=True):
+        if m is None and len(span) > 1:
+            is_inside = (span.start <= rows["head"]) & (rows["head"] < span.end)
+            gaps = abs(rows["start"] - span.start), abs(rows["end"] - span.end)
+            fits = np.flatnonzero(is_inside & (gaps[0] <= 1) & (entity == _UNANNOTATED))
+            if len(fits):
+                m = fits[gaps[1][fits].argmin()]
+                entity[m], bounds[m] = number, (span.start, span.end)
     return entity, bounds
 
 
@@ -85,19 +103,24 @@ def _mention_ids(table: MentionTable) -> np.ndarray:
     return 2 * table.rows["head"].astype(np.int64) + table.rows["coordinated"]
 
 
-def soft_links(table: MentionTable, marginals: Links) -> list[list[int]]:
-    """What "soft" coverage stores: mentions, their antecedents (or themselves, for "new"), and
-    the probabilities in thousandths."""
+def soft_labels(table: MentionTable, marginals: Links, bounds: np.ndarray) -> dict:
+    """The `attrs` of "soft" coverage. Its links are mentions, their antecedents (or themselves, for
+    "new"), and the probabilities in thousandths. Its bounds are mentions, starts and ends."""
     thousandths = np.rint(marginals.weights * 1000).astype(int)
     mentions, options = thousandths.nonzero()
     antecedents = marginals.candidates[mentions, options]
     ids = _mention_ids(table)
     others = ids[np.where(antecedents < 0, mentions, antecedents)]
-    return [column.tolist() for column in (ids[mentions], others, thousandths[mentions, options])]
+    links = np.array([ids[mentions], others, thousandths[mentions, options]])
+    return {
+        "coverage": "soft",
+        "links": links.tolist(),
+        "bounds": [ids.tolist(), *bounds.T.tolist()],
+    }
 
 
-def _soft_targets(table: MentionTable, links: list[list[int]]) -> Targets:
-    mentions, others, thousandths = np.array(links, np.int64).reshape(3, -1)
+def _soft_targets(table: MentionTable, labels: dict) -> Targets:
+    mentions, others, thousandths = np.array(labels["links"], np.int64)
     ids, pairs = _mention_ids(table), table.pairs
     index = KeyIndex(((mentions + 1) << 32 | others).astype(np.uint64))
     shares = np.append(thousandths, 0).astype(np.float32)
@@ -106,11 +129,13 @@ def _soft_targets(table: MentionTable, links: list[list[int]]) -> Targets:
         return shares[index.find(((own + 1) << 32 | other).astype(np.uint64))]
 
     linked = share(ids[pairs.anaphors], ids[pairs.antecedents])
-    return _all_known(Scores(linked, share(ids, ids), _no_edges(table)), are_shares=True)
+    taught = {mention: pair for mention, *pair in zip(*labels["bounds"], strict=True)}
+    bounds = np.array([taught.get(mention, [_UNANNOTATED] * 2) for mention in ids.tolist()])
+    return _all_known(Scores(linked, share(ids, ids), _edges_at(table, bounds)), are_shares=True)
 
 
-def _no_edges(table: MentionTable) -> np.ndarray:
-    return np.zeros(len(table.edges.positions), bool)
+def _edges_at(table: MentionTable, bounds: np.ndarray) -> np.ndarray:
+    return table.edges.positions == bounds.ravel()[owners(table.edges.offsets)]
 
 
 def _pair_targets(
@@ -119,7 +144,7 @@ def _pair_targets(
     rows, pairs = table.rows, table.pairs
     right, known = np.zeros((2, len(pairs.antecedents)), bool)
     right_new, known_new = np.zeros(len(rows), bool), np.ones(len(rows), bool)
-    edges = _no_edges(table)
+    edges = np.zeros(len(table.edges.positions), bool)
     span = covering_span(doc, anaphor)
     found = np.flatnonzero((rows["head"] == (span.start if span else -1)) & (entity >= 0))
     if len(found):

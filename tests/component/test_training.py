@@ -12,7 +12,7 @@ from spacy_bayescoref import BayescorefError
 from spacy_bayescoref.cli import main
 from spacy_bayescoref.model.loss import ranker_loss
 from spacy_bayescoref.pipeline.corpus import ParsedCorpus
-from spacy_bayescoref.pipeline.supervision import link_targets, soft_links
+from spacy_bayescoref.pipeline.supervision import link_targets, soft_labels
 
 CONFIG = Path(__file__).parents[2] / "configs" / "en.cfg"
 # No model would guess these.
@@ -57,7 +57,7 @@ def test_the_gradient_is_that_of_the_loss(make_nlp, corpus):
         return ranker_loss(table, model.begin_update(table)[0], targets)[0]
 
     component.update([example])
-    for name in set(model.param_names) - {"Wp"}:
+    for name in model.param_names:
         gradient, weights = model.get_grad(name), model.get_param(name)
         at = np.unravel_index(np.abs(gradient).argmax(), gradient.shape)
         weights[at] += 1e-3
@@ -68,15 +68,31 @@ def test_the_gradient_is_that_of_the_loss(make_nlp, corpus):
 
 
 def test_soft_labels_become_the_teachers_shares(nlp):
-    teacher, doc = nlp.get_pipe("bayescoref"), nlp("Ann met Sue. She smiled at her.")
+    teacher, doc = (
+        nlp.get_pipe("bayescoref"),
+        nlp("Ann met a friend from Leeds. She smiled at her."),
+    )
     table = teacher.mention_table(doc)
     marginals = teacher.sample(doc, table).marginals
-    doc.spans["coref_mentions"].attrs = {"coverage": "soft", "links": soft_links(table, marginals)}
+    bounds = teacher.resolver.bounds(table)
+    doc.spans["coref_mentions"].attrs = soft_labels(table, marginals, bounds)
     right = link_targets(table, Example(doc, doc), "coref_clusters").right
     assert right.new / 1000 == pytest.approx(marginals.weights[:, 0], abs=1e-3)
     assert right.pairs.sum() / 1000 == pytest.approx(marginals.weights[:, 1:].sum(), abs=0.01)
+    assert table.edges.positions[right.edges].tolist() == [6]  # after "Leeds"
 
 
 def test_a_model_without_a_ranker_says_that_it_cannot_be_trained(make_nlp):
     with pytest.raises(BayescorefError, match="from_scratch"):
         make_nlp(model="rules").get_pipe("bayescoref").update([])
+
+
+@pytest.mark.parametrize(("singletons", "learns"), [(0, False), (5, True)])
+def test_a_corpus_with_singletons_also_teaches_given_mentions(make_nlp, parser, singletons, learns):
+    component = make_nlp().get_pipe("bayescoref")
+    doc = parser("Ann saw a man, a boy, a girl, a cook and a maid. She waved.")
+    gold, nouns = doc.copy(), [token.i for token in doc if token.tag_ == "NN"]
+    gold.spans["coref_clusters_1"] = [gold[0:1], gold[-3:-2]]
+    gold.spans["coref_mentions"] = [gold[i - 1 : i + 1] for i in nouns[:singletons]]
+    component.update([Example(doc, gold)])
+    assert component.model.get_grad("given").any() == learns

@@ -42,7 +42,7 @@ def docs(parser):
 def run(docs, tmp_path, monkeypatch, capsys):
     """Runs a command in a folder that holds all.spacy, with one document to a task."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(parsing, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(parsing, "BATCH_CHARACTERS", 1)
     monkeypatch.setattr(hdp, "PARTITION_DOCUMENTS", 1)
     save("all.spacy", docs.values())
 
@@ -146,7 +146,7 @@ def test_saved_work_is_not_used_under_other_options(run, monkeypatch):
 
 def test_a_killed_run_is_taken_up_again(run, docs):
     save("many.spacy", [*docs.values()] * 8)
-    script = "import spacy_bayescoref.parsing as a; a._BATCH_CHARACTERS = 1; "
+    script = "import spacy_bayescoref.parsing as a; a.BATCH_CHARACTERS = 1; "
     script += "from spacy_bayescoref.cli import main; main()"
     command = "resolve many.spacy -o out/chains.jsonl"
     with subprocess.Popen([sys.executable, "-c", script, *command.split(), *PARSED]) as process:
@@ -198,10 +198,10 @@ def test_one_process_two_and_a_cluster_with_a_killed_worker_write_the_same(run, 
                 os._exit(1)
 
     def run_all(name, option):
-        monkeypatch.setattr(parsing, "_BATCH_CHARACTERS", 1)
+        monkeypatch.setattr(parsing, "BATCH_CHARACTERS", 1)
         run(f"resolve all.spacy -o {name}/page.html {option}")
         run(f"corpus all.spacy -o {name} -f docbin {option}")
-        monkeypatch.setattr(parsing, "_BATCH_CHARACTERS", 4000)
+        monkeypatch.setattr(parsing, "BATCH_CHARACTERS", 4000)
         run(f"fit many.spacy -o {name} --model dp -q {option}")
         return outputs(name)
 

@@ -113,7 +113,7 @@ def test_common_nouns_of_unrelated_documents_stay_apart(nlp):
 @pytest.mark.parametrize("names", [("Bush", "Rice"), ("Hargrove", "Pemberton")])
 def test_the_gender_learned_in_one_document_decides_a_pronoun_in_another(nlp, names):
     man, woman = names
-    text = f"{woman} was greeted by the crowd. {man} said that she had done well."
+    text = f"{woman} met the press. Later {man} said that she was pleased."
 
     def she(doc):
         return next(token for token in doc if token.text == "she")._.coref_chain
@@ -130,13 +130,20 @@ def test_a_pronoun_that_changes_chains_takes_the_new_link(make_nlp, tmp_path):
     nlp = make_nlp()
     nlp.add_pipe("bayescoref_linker", config={"kb": str(build_kb(people, tmp_path / "kb").path)})
     first = nlp("Bush said he would appoint Rice.")
-    doc = nlp("Rice was greeted by the crowd. Bush said that she had done well.")
+    doc = nlp("Rice met the press. Later Bush said that she was pleased.")
     assert doc.spans["entity_links"][-1].kb_id_ == "Bush"
     with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[4:6])
+        retokenizer.merge(doc[2:4])
     resolve_corpus([first, doc], nlp)
     links = {span.text: span.kb_id_ for span in doc.spans["entity_links"]}
     assert links == {"Rice": "Rice", "Bush": "Bush", "she": "Rice"}
+
+
+def test_a_pronoun_that_the_corpus_bears_out_becomes_surer(nlp):
+    text = "Rice was greeted by the crowd. Bush said that she had done well."
+    assert nlp(text)._.coref_resolved == text
+    docs, _ = resolved(nlp, ["Bush said he would appoint Rice.", text])
+    assert docs[1]._.coref_resolved == text.replace("she", "Rice")
 
 
 @pytest.fixture(scope="module")

@@ -50,3 +50,17 @@ def test_the_user_cases(data):
     command = [sys.executable, folder / "check_cases.py", folder / "user_cases.jsonl"]
     report = subprocess.run(command, capture_output=True, text=True, check=False).stdout
     assert int(report.splitlines()[-1].split()[0]) >= 34, report
+
+
+@pytest.mark.parametrize("name", ["Hargrove", "Okoro"])
+def test_a_group_never_shares_a_chain_with_he_or_she(nlp, name):
+    doc = nlp(f"Pemberton was greeted by the crowd. {name} said that she had done well.")
+    crowd, she = doc[5], doc[10]
+    assert she._.coref_chain is not None and she._.coref_chain != crowd._.coref_chain
+
+
+def test_spaced_initials_do_not_pass_for_a_person(nlp):
+    check(
+        nlp,
+        "[The Rev. James Flynn]1, aged sixty-five years. R. I. P. The card said [he]1 was dead.",
+    )

@@ -1,11 +1,13 @@
 """The shipped models that were fitted without labels, through the component."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_bayescoref.model.resolver import Constraints
+from spacy_bayescoref.model.table import Constraints
 
 RUNGS = ["finite", "dp", "pronoun", "salience"]
 MODELS = ["unsupervised", *RUNGS]
@@ -101,7 +103,9 @@ def test_constraints_hold_in_every_sample_and_in_the_answer(
     component = pipelines[model].get_pipe("bayescoref")
     table, pairs = component.mention_table(story), np.sort(np.reshape(order, (6, 2)))[:, ::-1]
     constraints = Constraints(pairs[:linked], pairs[3 : 3 + parted])
-    samples = component.resolver.sample(table, constraints, sweeps=6, seed=seed)
+    samples = component.resolver.sample(
+        replace(table, constraints=constraints), sweeps=6, seed=seed
+    )
     for entities in [*samples.entities, component.resolver.decode(table, samples).first]:
         assert np.equal(*entities[constraints.links.T]).all()
         assert not np.equal(*entities[constraints.apart.T]).any()

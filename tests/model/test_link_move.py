@@ -157,6 +157,8 @@ def test_rows_of_noise_give_pairs_within_bounds(count, seed):
     rows = np.frombuffer(bytearray(random.bytes(count * MENTION.itemsize)), MENTION)
     for column in ("kind", "form", "role", "head_key", "sentence"):
         rows[column] %= 3
+    rows["anchor"] %= count + 1
+    rows["attribution"] %= 8
     beliefs = random.normal(size=(count, 16)).astype(np.float32)
     offsets, antecedents, _ = find_pairs(rows, beliefs, STATE_PRIOR)
     assert (antecedents < np.repeat(np.arange(count), np.diff(offsets))).all()
@@ -169,7 +171,7 @@ def test_indices_outside_their_arrays_are_refused():
         lambda: sum_rows(floats[None], one),
         lambda: conjoin(np.zeros((1, 1), np.uint8), np.ones((1, 7), np.int32)),
         lambda: prune(offsets, one[0, :1], floats, floats, 8, 0.0),
-        lambda: choose_edges(one, offsets, one[0, :1], floats),
+        lambda: choose_edges(one, offsets, one[0, :1], floats, 0),
         lambda: first_mentions(one),
     ):
         with pytest.raises(ValueError):

@@ -24,9 +24,7 @@ def edge_options(Parse parse not None, const Mention[::1] rows not None):
     """`offsets`, `positions` and `features`. The starts of mention m are choice 2m and its ends
     2m + 1; a choice's options lie between two offsets, and it has none if nothing is in doubt."""
     cdef Py_ssize_t m, at = 0, count = rows.shape[0]
-    for m in range(count):
-        if not 0 <= rows[m].start <= rows[m].head < rows[m].end <= parse.length:
-            raise ValueError(f"Mention {m} lies outside the Doc.")
+    parse.check_rows(rows)
     offsets = np.zeros(2 * count + 1, np.int64)
     positions = np.empty(2 * count * MOST_OPTIONS, np.int32)
     cdef int64_t[::1] ends = offsets

@@ -7,6 +7,7 @@ import numpy as np
 
 from .lexicon import lexicon
 
+from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, uint64_t
 
 from keys cimport KeyMap, close_map, combine, get, open_map, put
@@ -15,17 +16,15 @@ from mention cimport *
 from .parse cimport *
 
 cdef enum:
-    SLOTS = 46
+    SLOTS = 47
     VECTORS = 3
     COMPANY_REACH = 8  # mentions
 
 
-def ranker_input(Parse parse not None, const Mention[::1] rows not None, const float[:, ::1] beliefs not None):
+def ranker_input(Parse parse not None, Mention[::1] rows not None, const float[:, ::1] beliefs not None):
     cdef const int8_t[:, ::1] table = lexicon().vectors
     cdef Py_ssize_t m, count = rows.shape[0], width = table.shape[1]
-    for m in range(count):
-        if not 0 <= rows[m].start <= rows[m].head < rows[m].end <= parse.length or not -1 <= rows[m].clause < parse.length:
-            raise ValueError(f"Mention {m} lies outside the Doc.")
+    parse.check_rows(rows)
     if beliefs.shape[0] != count or beliefs.shape[1] != STATES:
         raise ValueError("Each mention needs a belief.")
     result = np.zeros((count, SLOTS), np.uint64), np.zeros((count, VECTORS * width + STATES), np.float32)
@@ -46,9 +45,19 @@ def ranker_input(Parse parse not None, const Mention[::1] rows not None, const f
                 if 0 <= word < table.shape[0]:
                     for h in range(width):
                         vectors[m, k * width + h] = 0.25 * table[word, h]
+            set_meaning(&rows[m], &vectors[m, 0])
             for k in range(STATES):
                 vectors[m, VECTORS * width + k] = 4 * beliefs[m, k]
     return result
+
+
+cdef void set_meaning(Mention* row, const float* head_vector) noexcept nogil:
+    cdef float square = 1e-6
+    cdef int k
+    for k in range(MEANING):
+        square += head_vector[k] * head_vector[k]
+    for k in range(MEANING):
+        row.meaning[k] = <int8_t>(head_vector[k] * 127 / sqrtf(square))
 
 
 cdef inline int magnitude(int count) noexcept nogil:
@@ -143,3 +152,4 @@ cdef void fill_features(const Token* t, const Mention* rows, Py_ssize_t m, uint6
     f[41] = combine(row.kind, head.facts.log_births // 4 * 4 + head.facts.is_noun * 2 + (head.word < 0))
     f[42] = combine(row.kind, (row.alias_key != 0) + 2 * (row.given_key != 0) + 4 * (row.partner >= 0) + 8 * (row.clause < 0))
     f[43] = combine(clause.tag_key, t[child_with(t, row.clause, AUX)].tag_key)
+    f[46] = combine(row.attribution, rows[row.anchor - 1].form + FORMS * (row.anchor > m)) if row.anchor else row.attribution

@@ -1,6 +1,5 @@
 """Who writes a letter or an e-mail, and to whom: its greeting and its signature say."""
 
-from spacy.attrs import LOWER
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
@@ -17,10 +16,8 @@ _LONGEST_NAME = 3
 
 def letter_turns(doc: Doc, parse: Parse) -> list[Turn]:
     """The whole text as one turn, if it has a greeting or a signature with a name."""
-    words = doc.to_array(LOWER)
-    greetings = [i for i, word in enumerate(words[:_REACH].tolist()) if word in _GREETINGS]
-    last_words = enumerate(words[-_REACH:].tolist(), max(0, len(doc) - _REACH))
-    farewells = [i for i, word in last_words if word in _FAREWELLS]
+    greetings = parse.find_words(_GREETINGS, 0, _REACH)
+    farewells = parse.find_words(_FAREWELLS, len(doc) - _REACH, len(doc))
     if not (greetings or farewells):
         return []
     opening = (_name_from(doc, i + 1) for i in greetings if _opens_line(doc, i))

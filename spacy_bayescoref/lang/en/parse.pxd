@@ -1,5 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
+from mention cimport Mention
+
 # Tags, dependencies and word classes are bits, so that `token.dep & (DOBJ | POBJ)` tests a set.
 cdef enum:
     NN = 1 << 0
@@ -82,6 +84,10 @@ cdef enum:
     WEATHER = 1 << 27
     FILLER = 1 << 28
     IMPERSONAL = 1 << 29
+    STOP = 1 << 30
+
+cdef enum:
+    EITHER_SIDE, OPENS, CLOSES
 
 cdef enum:
     NO_ENTITY, PERSON_ENTITY, ORG_ENTITY, PLACE_ENTITY, TIME_ENTITY, EVENT_ENTITY, THING_ENTITY
@@ -117,6 +123,9 @@ cdef struct Token:
     int32_t word  # its row in the lexicon
     int32_t paradigm, case  # -1 unless it is a pronoun
     uint8_t entity, initial
+    uint8_t is_space
+    uint8_t is_spaced  # whitespace follows its last character
+    uint8_t is_double, quote_side  # of a quotation mark
     Facts facts
 
 
@@ -128,6 +137,7 @@ cdef class Parse:
     cdef void mend_tree(self) noexcept nogil
     cdef void link_tree(self) noexcept nogil
     cdef int check_spans(self, const int32_t[:, ::1] spans) except -1
+    cdef int check_rows(self, const Mention[::1] rows) except -1
 
 
 cdef inline int child_with(const Token* t, int parent, uint32_t deps) noexcept nogil:

@@ -23,7 +23,7 @@ FLAGS = {
     "speech": SPEECH, "copula": COPULA, "quote": QUOTE, "opening": OPENING, "closing": CLOSING,
     "comma": COMMA, "colon": COLON, "markup": MARKUP, "generation": GENERATION,
     "apostrophe": APOSTROPHE, "name_prefix": NAME_PREFIX, "weather": WEATHER, "filler": FILLER,
-    "impersonal": IMPERSONAL,
+    "impersonal": IMPERSONAL, "stop": STOP,
 }
 _TAGS = {
     NN: "NN", NNS: "NNS", NNP: "NNP", NNPS: "NNPS", PRP: "PRP PRP$", DT: "DT PDT", CD: "CD $",
@@ -48,16 +48,19 @@ _ENTITIES = {
 _COLUMNS = [
     attrs.ORTH, attrs.LOWER, attrs.SUFFIX, attrs.SHAPE, attrs.PREFIX, attrs.TAG, attrs.DEP,
     attrs.HEAD, attrs.SENT_START, attrs.ENT_TYPE, attrs.ENT_IOB, attrs.IS_SPACE, attrs.IS_UPPER,
+    attrs.SPACY,
 ]
 
 cdef struct Columns:
     uint64_t orth, lower, suffix, shape, prefix, tag, dep, head, sent_start, ent_type, ent_iob
-    uint64_t is_space, is_upper
+    uint64_t is_space, is_upper, spacy
 
 cdef enum:
     INSIDE_ENTITY = 1
     LONGEST_ACRONYM = 8
     LONGEST_TERM = 10  # tokens
+
+cdef uint64_t INITIAL = get_string_id("X.")  # a shape
 
 
 cdef KeyMap code_map(codes) except *:
@@ -86,6 +89,8 @@ cdef KeyMap entities = code_map(_by_label(_ENTITIES))
 cdef KeyMap word_flags = code_map(_flags_by_word())
 cdef KeyMap paradigms = code_map({word: PARADIGMS[p.paradigm] for word, p in PRONOUNS.items()})
 cdef KeyMap cases = code_map({word: p.case for word, p in PRONOUNS.items()})
+cdef KeyMap double_quotes = code_map(dict.fromkeys(WORD_CLASSES["double_quote"], 1))
+cdef KeyMap quote_sides = code_map(_by_label({OPENS: "“ „ ‘ « ``", CLOSES: "” ’ » ''"}))
 cdef KeyMap capitals = code_map(
     {letter: min(27, 1 + n) for n, letter in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZÀÁÅÄÇÉÈÍÓÖØÚÜŁŠŽ")}
 )
@@ -110,6 +115,10 @@ cdef class Parse:
     def positions(self, uint32_t flags):
         """The tokens that have one of these flags."""
         return [i for i in range(self.length) if self.tokens[i].flags & flags]
+
+    def find_words(self, set keys, int start, int end):
+        """The tokens from `start` to `end` whose lower case has one of these keys."""
+        return [i for i in range(max(0, start), min(end, self.length)) if self.tokens[i].lower in keys]
 
     def is_first_name(self, int i):
         return 0 <= i < self.length and self.tokens[i].facts.log_births >= 8
@@ -175,12 +184,13 @@ cdef class Parse:
         return 0
 
     cdef void mend_tree(self) noexcept nogil:
-        """Two things that the parser often gets wrong, and that the tokens alone make plain."""
+        """Things that the parser often gets wrong, and that the tokens alone make plain."""
         cdef Token* t = self.tokens
         cdef int i
         for i in range(self.length):
             if t[i].entity == PERSON_ENTITY and t[i].entity_start == i:
                 join_name(t, i, t[i].entity_end - 1)
+                doubt_initials(t, i, t[i].entity_end)
             elif t[i].flags & OPENING:
                 attach_term(t, i)
 
@@ -219,6 +229,15 @@ cdef class Parse:
                 raise ValueError(f"Mention {m} lies outside the Doc.")
         return 0
 
+    cdef int check_rows(self, const Mention[::1] rows) except -1:
+        cdef Py_ssize_t m
+        for m in range(rows.shape[0]):
+            if not 0 <= rows[m].start <= rows[m].head < rows[m].end <= self.length or not -1 <= rows[m].clause < self.length:
+                raise ValueError(f"Mention {m} lies outside the Doc.")
+            if not 0 <= rows[m].anchor <= rows.shape[0]:
+                raise ValueError(f"The anchor of mention {m} does not exist.")
+        return 0
+
 
 cdef void join_name(Token* t, int first, int last) noexcept nogil:
     """Make a person's name one phrase."""
@@ -233,6 +252,16 @@ cdef void join_name(Token* t, int first, int last) noexcept nogil:
             if first <= t[last].head < last:
                 t[last].head, t[last].dep, t[last].dep_key = t[i].head, t[i].dep, t[i].dep_key
             t[i].head, t[i].dep = last, COMPOUND
+
+
+cdef void doubt_initials(Token* t, int start, int end) noexcept nogil:
+    """The recogniser takes spaced initials for a person, though "P. S." and "U. S." are none."""
+    cdef int i
+    for i in range(start, end):
+        if t[i].shape != INITIAL or end - start == 1:
+            return
+    for i in range(start, end):
+        t[i].entity = NO_ENTITY
 
 
 cdef void attach_term(Token* t, int opening) noexcept nogil:
@@ -290,6 +319,10 @@ cdef void read_token(Token* token, const Columns* source, int i, int length) noe
         token.paradigm = WE
     if token.tag & (NN | NNS) and token.paradigm in (HE, SHE, THEY):  # "hers"
         token.tag = PRP
+    token.is_space, token.is_spaced = source.is_space, source.is_space or source.spacy
+    if token.flags & QUOTE:
+        token.is_double = code_or(&double_quotes, source.lower, 0)
+        token.quote_side = code_or(&quote_sides, source.lower, EITHER_SIDE)
     if token.initial:
         token.flags |= CAPITALISED
     if source.is_space or token.flags & MARKUP:

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from ...model.chinese.numbers import Form
 from ...model.table import MentionTable
 from .. import given_bounds
-from ..turns import add_speakers
+from ..personas import add_speakers
 from .mentions import find_mentions, given_mentions
 from .reading import Reading
 from .rewriting import members, rewrites
@@ -28,5 +28,5 @@ def mention_table(
     )
     rows, beliefs, features = describe(reading, mentions)
     turns = find_turns(doc, reading, mentions.phrases, rows["head"].tolist())
-    add_speakers(rows, turns, len(doc), is_we=rows["form"] == Form.WE)
+    add_speakers(rows, turns, len(doc), Form.WE)
     return MentionTable(rows, beliefs, features, np.zeros((len(rows), 0), np.float32))

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
+from ...batching import Item, batches
 from ...errors import BayescorefError
 from ..records import checked_record
 
@@ -12,7 +13,6 @@ BATCH_ITEMS = 2000
 BATCH_CHARACTERS = 1_000_000
 MAX_LINE = 64_000_000
 
-Item = TypeVar("Item")
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -47,16 +47,8 @@ def fault(source: str, line: int, message: str) -> BayescorefError:
 
 
 def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    characters = 0
-    for item in items:
-        batch.append(item)
-        characters += size(item)
-        if len(batch) == BATCH_ITEMS or characters > BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+    least = BATCH_CHARACTERS // BATCH_ITEMS
+    return batches(items, lambda item: max(least, size(item)), BATCH_CHARACTERS)
 
 
 def parse_json(text: str, source: str, line: int) -> Any:

@@ -9,7 +9,7 @@ from ..archive import Archive
 from ..inference import BURN_IN, Links, Samples
 from ..mixture import Mixture, Observed, Rung, Tables
 from ..mixture_learner import MixtureLearner
-from ..resolver import Constraints, Resolver
+from ..resolver import Resolver
 from ..table import MentionTable
 
 _OPEN = 1e-6  # the weight of a "new" that no sample chose, so that a conflict can still force it
@@ -20,9 +20,8 @@ class MixtureResolver(Resolver):
         super().__init__(archive)
         self.mixture = Mixture(Rung(**archive.header["rung"]), Tables(**archive.arrays))
 
-    def sample(
-        self, table: MentionTable, constraints: Constraints, *, sweeps: int, seed: int
-    ) -> Samples:
+    def sample(self, table: MentionTable, *, sweeps: int, seed: int) -> Samples:
+        constraints = table.constraints
         forced = np.full((1, len(table)), -1, np.int32)
         forced[0, constraints.links[:, 0]] = constraints.links[:, 1]
         groups, seen = first_mentions(forced)[0], Observed.of(table)

@@ -7,11 +7,21 @@ import numpy as np
 from ...core.ranking import choose_edges
 from ..archive import Archive
 from ..inference import Links, pruned_prior
-from ..network import CONJUNCTIONS, PARAMETERS, build_network, edge_scores, initial_parameters
+from ..network import (
+    CONJUNCTIONS,
+    PARAMETERS,
+    Widths,
+    build_network,
+    edge_scores,
+    initial_parameters,
+)
 from ..resolver import LinkResolver
 from ..table import MentionTable
 
 _LEVELS = 127
+# The parse's own edge stands unless another is clearly better: the parser may be a better one than
+# that of most training text.
+_EDGE_MARGIN = 1.5
 # Each list of hashed features, and the parameter that has a row for each.
 _KEYED = {"keys": "embeddings", "edge_keys": "edge_weights"}
 
@@ -35,12 +45,16 @@ class Ranker(LinkResolver):
         offsets, positions, _ = table.edges
         bounds = super().bounds(table)
         if len(positions):
-            choose_edges(bounds, offsets, positions, edge_scores(self.network, table)[0])
+            scores, _ = edge_scores(self.network, table)
+            choose_edges(bounds, offsets, positions, scores, _EDGE_MARGIN)
         return bounds
+
+    def parameters(self) -> dict[str, np.ndarray]:
+        return {name: self.network.get_param(name) for name in PARAMETERS}
 
     def to_archive(self) -> Archive:
         """Embeddings are kept in 8 bits and the rest in 16. Loading and saving again is exact."""
-        arrays = {name: self.network.get_param(name) for name in PARAMETERS}
+        arrays = self.parameters()
         steps = np.abs(arrays["embeddings"]).max(axis=1, keepdims=True) / _LEVELS
         # A power of two as the step makes the rounding repeatable.
         steps = np.exp2(np.ceil(np.log2(np.maximum(steps, 2**-7)))).astype(np.float32)
@@ -51,7 +65,7 @@ class Ranker(LinkResolver):
 
     def extended(self, keys: dict[str, np.ndarray]) -> "Ranker":
         """The same ranker, ready to learn these features too."""
-        arrays = self.archive.arrays | {name: self.network.get_param(name) for name in PARAMETERS}
+        arrays = self.archive.arrays | self.parameters()
         for name, parameter in _KEYED.items():
             added = np.setdiff1d(keys[name], arrays[name])
             arrays[name] = np.concatenate([arrays[name], added])
@@ -59,19 +73,25 @@ class Ranker(LinkResolver):
         return type(self)(Archive(self.archive.header, arrays))
 
 
-def untrained(header: dict, keys: dict[str, np.ndarray], **widths: int) -> Archive:
-    parameters = initial_parameters(len(keys["keys"]), len(keys["edge_keys"]), **widths)
-    return Archive(header | {"conjunctions": CONJUNCTIONS}, parameters | keys)
+def untrained(lang: str, keys: dict[str, np.ndarray], widths: Widths) -> Archive:
+    parameters = initial_parameters(len(keys["keys"]), len(keys["edge_keys"]), widths)
+    header = {"family": "ranker", "lang": lang, "conjunctions": CONJUNCTIONS}
+    return Archive(header, parameters | keys)
 
 
-def frequent_keys(tables: Iterable[MentionTable], least_documents: int) -> dict[str, np.ndarray]:
-    """The features met in enough documents. Rarer ones would only be learned by heart."""
+def frequent_keys(
+    tables: Iterable[MentionTable], least_documents: int
+) -> tuple[dict[str, np.ndarray], int]:
+    """The features met in enough documents (rarer ones would only be learned by heart), and the
+    width of the tables' vectors."""
     met: dict[str, list[np.ndarray]] = {name: [np.empty(0, np.uint64)] for name in _KEYED}
+    width = 0
     for table in tables:
         met["keys"].append(np.unique(table.features))
         met["edge_keys"].append(np.unique(table.edges.features))
+        width = table.vectors.shape[1]
     counted = {name: np.unique(np.concatenate(met[name]), return_counts=True) for name in met}
-    return {name: keys[counts >= least_documents] for name, (keys, counts) in counted.items()}
+    return {name: keys[n >= least_documents] for name, (keys, n) in counted.items()}, width
 
 
 def load(archive: Archive) -> Ranker:

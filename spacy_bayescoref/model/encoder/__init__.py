@@ -1,0 +1,1 @@
+"""The part of `accurate` that needs PyTorch."""
