@@ -1,6 +1,7 @@
 """Look-up of a `Doc`'s mentions, so that a getter does not read every group at each call."""
 
 from bisect import bisect_left
+from functools import cached_property
 from operator import attrgetter
 from weakref import WeakKeyDictionary
 
@@ -18,9 +19,12 @@ class MentionIndex:
     def __init__(self, doc: Doc) -> None:
         self.sizes, self.group = _sizes(doc), doc.spans.get(MENTIONS_KEY)
         self.chains = read_chains(doc)
-        self.by_bounds = {(m.start, m.end): (chain, m) for chain in self.chains for m in chain}
         self._by_head: dict[int, _Found] | None = None
         self._ordered: list[Stored] | None = None
+
+    @cached_property
+    def by_bounds(self) -> dict[tuple[int, int], _Found]:
+        return {(m.start, m.end): (chain, m) for chain in self.chains for m in chain}
 
     def ordered(self, doc: Doc) -> list[Stored]:
         """Every mention, singletons included, by its start."""

@@ -92,22 +92,17 @@ def write_chains(
     """Write the mentions and chains, in place of any with this prefix."""
     types, genders, numbers = (column.tolist() for column in likeliest(clustering.beliefs))
     labels = [doc.vocab.strings.add(name) for name in TYPES]
-    bounds, first, main = (
-        a.tolist() for a in (clustering.bounds, clustering.first, clustering.main)
-    )
-    joined, probs = (
-        {entity for m, entity in enumerate(first) if entity != m},
-        clustering.probs.tolist(),
-    )
+    starts, ends = clustering.bounds.T.tolist()
+    first, main, probs = (a.tolist() for a in (clustering.first, clustering.main, clustering.probs))
+    joined = {entity for m, entity in enumerate(first) if entity != m}
     mentions = []
     chains: dict[int, list[Span]] = {}
     for m in np.lexsort((-clustering.bounds[:, 1], clustering.bounds[:, 0])).tolist():
-        start, end = bounds[m]
         kb_id = 0 if kb_ids is None else kb_ids[m]
         note = first[m] in joined and _note_text(
             round(probs[m] * 1000), genders[m], numbers[m], first[m] not in chains, main[m] == m
         )
-        span = Span(doc, start, end, labels[types[m]], None, None, kb_id, note or 0)
+        span = Span(doc, starts[m], ends[m], labels[types[m]], None, None, kb_id, note or 0)
         mentions.append(span)
         if note:
             chains.setdefault(first[m], []).append(span)
