@@ -52,7 +52,7 @@ def long_doc(args: argparse.Namespace) -> None:
             coref(doc)
         return (time.process_time() - start) / words * 1e6
 
-    costs = np.median([(cost(short), cost(whole)) for _ in range(3)], axis=0)
+    costs = np.median([(cost(short), cost(whole)) for _ in range(15)], axis=0)
     print(f"10 x {words // 10:,} words: {costs[0]:.1f} us a word; 1 x {words:,}: {costs[1]:.1f}")
     print(f"ratio: {costs[1] / costs[0]:.2f}")
 

@@ -46,14 +46,17 @@ def spread_rows(
                     add_to(&d_table[rows[i, k], 0], &d_sums[i, 0], d_table.shape[1])
 
 
-def rectified_product(float[:, ::1] inputs not None, const float[:, ::1] weights not None, const float[::1] bias not None):
-    """relu(inputs) · weights + bias, where `inputs` is rectified in place. Nine in ten of them are
-    then zero, and are skipped."""
+def rectified_product(
+    float[:, ::1] inputs not None, const float[:, ::1] weights not None,
+    const float[::1] bias not None, float[:, ::1] outputs not None,
+):
+    """outputs = relu(inputs) · weights + bias, where `inputs` is rectified in place. Nine in ten
+    of them are then zero, and are skipped."""
     cdef Py_ssize_t i, k, h, width = bias.shape[0]
     if weights.shape[0] != inputs.shape[1] or weights.shape[1] != width:
         raise ValueError("The weights need a row for each input and a column for each bias.")
-    result = np.empty((inputs.shape[0], width), dtype=np.float32)
-    cdef float[:, ::1] outputs = result
+    if outputs.shape[0] != inputs.shape[0] or outputs.shape[1] != width:
+        raise ValueError("The outputs need a row for each row of inputs, as wide as the bias.")
     cdef float* total
     cdef const float* row
     cdef float value
@@ -68,7 +71,6 @@ def rectified_product(float[:, ::1] inputs not None, const float[:, ::1] weights
                         total[h] += value * row[h]
                 else:
                     inputs[i, k] = 0
-    return result
 
 
 def conjoin(const uint8_t[:, ::1] features not None, const int32_t[:, ::1] terms not None):

@@ -48,6 +48,7 @@ PARAMETERS = (
     "edge_weights",
 )
 _SIDES = 4 * PAIR_WIDTH
+_BLOCK = 512  # mentions
 
 
 class Scores(NamedTuple):
@@ -128,26 +129,20 @@ def initial_parameters(
 def _forward(
     model: Model, table: MentionTable, is_train: bool
 ) -> tuple[Scores, Callable[[Scores], Encoded]]:
-    parameters = map(model.get_param, PARAMETERS)
-    embeddings, W1, b1, given, W2, b2, pair_embeddings, output, _ = parameters
+    W1, W2, b2, pair_embeddings, output = map(
+        model.get_param, ("W1", "W2", "b2", "pair_embeddings", "output")
+    )
     gemm = model.ops.gemm  # on one thread: NumPy's would keep idle threads spinning
     dropout = model.attrs["dropout_rate"] if is_train else 0.0
-    width = embeddings.shape[1]
+    width = model.get_param("embeddings").shape[1]
 
-    rows = model.attrs["index"].find(table.features)
-    if dropout:
-        rows[np.random.random(rows.shape) < dropout] = -1
-    inputs = np.concatenate([sum_rows(embeddings, rows), table.vectors], axis=1, dtype=np.float32)
-    if dropout:
-        inputs[:, :width] /= 1 - dropout
-        inputs[:, width:] *= _dropout_mask(table.vectors.shape, dropout)
-    hidden = gemm(inputs, W1, trans2=True)
-    hidden += b1 + given if table.are_given else b1
-    if table.encoded:
-        hidden += table.encoded.mentions
-    if dropout:
-        hidden *= _dropout_mask(hidden.shape, dropout / 2)
-    sides = rectified_product(hidden, W2, b2)
+    sides = np.empty((len(table), len(b2)), np.float32)
+    # Training needs all of the layers again. Otherwise, blocks keep a long text in the cache.
+    step = max(1, len(table)) if is_train else _BLOCK
+    for start in range(0, len(table), step):
+        block = slice(start, start + step)
+        rows, inputs, hidden = _first_layer(model, table, block, dropout)
+        rectified_product(hidden, W2, b2, sides[block])
     pairs = table.pairs
     layer = PairLayer(
         pairs.offsets,
@@ -182,6 +177,27 @@ def _forward(
         return Encoded(d_hidden.astype(np.float32), d_pairs, d_scores.edges)
 
     return Scores(layer.scores(), sides[:, _SIDES].copy(), edges), backprop
+
+
+def _first_layer(
+    model: Model, table: MentionTable, block: slice, dropout: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of these mentions' features, x, and W₁ · x."""
+    embeddings, W1, b1, given = map(model.get_param, ("embeddings", "W1", "b1", "given"))
+    rows, vectors = model.attrs["index"].find(table.features[block]), table.vectors[block]
+    if dropout:
+        rows[np.random.random(rows.shape) < dropout] = -1
+    inputs = np.concatenate([sum_rows(embeddings, rows), vectors], axis=1, dtype=np.float32)
+    if dropout:
+        inputs[:, : embeddings.shape[1]] /= 1 - dropout
+        inputs[:, embeddings.shape[1] :] *= _dropout_mask(vectors.shape, dropout)
+    hidden = model.ops.gemm(inputs, W1, trans2=True)
+    hidden += b1 + given if table.are_given else b1
+    if table.encoded:
+        hidden += table.encoded.mentions[block]
+    if dropout:
+        hidden *= _dropout_mask(hidden.shape, dropout / 2)
+    return rows, inputs, hidden
 
 
 def edge_scores(model: Model, table: MentionTable) -> tuple[np.ndarray, np.ndarray]:
