@@ -8,7 +8,7 @@ from libc.math cimport logf
 from libc.stdint cimport int32_t, uint64_t
 
 from entity cimport CHANNELS, HEADS, Evidence
-from mention cimport COMMON, KINDS, PRONOUN, STATES, Mention
+from mention cimport COMMON, KINDS, PRONOUN, Mention, check_beliefs
 
 cdef enum:
     MALE, FEMALE  # states
@@ -99,9 +99,3 @@ def calibration_features(table, clustering):
 
 cdef inline float logit(float share) noexcept nogil:
     return logf((share + 0.01) / (1.01 - min(share, 1)))
-
-
-cdef int check_beliefs(const float[:, ::1] beliefs, Py_ssize_t count) except -1:
-    if beliefs.shape[0] != count or beliefs.shape[1] != STATES:
-        raise ValueError(f"Each mention needs a belief over {STATES} states.")
-    return 0

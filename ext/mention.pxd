@@ -64,3 +64,9 @@ cdef struct Mention:
     uint8_t coordinated
     uint8_t indefinite      # marked as new: "a", "another", a bare plural
     uint8_t sure_persona    # the persona comes from a speaker label, not from a guess
+
+
+cdef inline int check_beliefs(const float[:, ::1] beliefs, Py_ssize_t count) except -1:
+    if beliefs.shape[0] != count or beliefs.shape[1] != STATES:
+        raise ValueError(f"Each mention needs a belief over {STATES} states.")
+    return 0

@@ -8,8 +8,8 @@ from libc.stdlib cimport free
 from entity cimport agreement
 from keys cimport KeyMap, close_map, combine, open_map, put, zeroed
 from mention cimport (
-    ATTRIBUTIONS, COMMON, FORMS, INDIRECT, KINDS, NAME, OBJECT, POSSESSOR, PRONOUN, ROLES, STATES, SUBJECT, WORDS, MEANING,
-    Mention,
+    ATTRIBUTIONS, COMMON, FORMS, INDIRECT, KINDS, MEANING, NAME, OBJECT, POSSESSOR, PRONOUN, ROLES,
+    STATES, SUBJECT, WORDS, Mention, check_beliefs,
 )
 
 cdef enum:
@@ -104,8 +104,9 @@ def find_pairs(
     """
     cdef Py_ssize_t i, n = rows.shape[0]
     check_rows(rows)
-    if beliefs.shape[0] != n or beliefs.shape[1] != STATES or state_prior.shape[0] != STATES:
-        raise ValueError(f"Each mention needs a belief over {STATES} states.")
+    check_beliefs(beliefs, n)
+    if state_prior.shape[0] != STATES:
+        raise ValueError(f"The prior must be over {STATES} states.")
     offsets = np.zeros(n + 1, dtype=np.int64)
     # Pages that are never written cost no memory.
     antecedents = np.empty(n * min(n, WINDOW + MOST_FAR), dtype=np.int32)

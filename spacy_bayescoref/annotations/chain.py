@@ -6,7 +6,7 @@ from typing import Any, overload
 from spacy.tokens import Doc, Span
 
 from ..lang import language_pack
-from .storage import Stored
+from .storage import Stored, main_mention
 
 
 class Chain(Sequence[Span]):
@@ -19,7 +19,7 @@ class Chain(Sequence[Span]):
 
     @property
     def _main(self) -> Stored:
-        return next((m for m in self._mentions if m.note.is_main), self._mentions[0])
+        return main_mention(self._mentions)
 
     @property
     def main(self) -> Span:

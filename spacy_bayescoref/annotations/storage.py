@@ -57,6 +57,11 @@ class Stored(NamedTuple):
         return Span(doc, self.start, self.end, self.label, None, None, self.kb_id, self.id)
 
 
+def main_mention(chain: Sequence[Stored]) -> Stored:
+    """The first stands in where another program wrote the chain."""
+    return next((m for m in chain if m.note.is_main), chain[0])
+
+
 @lru_cache(maxsize=4096)
 def _note_text(thousandths: int, gender: int, number: int, is_first: bool, is_main: bool) -> str:
     line = (

@@ -10,7 +10,7 @@ from ..annotations.groups import spans_in
 from ..annotations.index import mention_index
 from ..annotations.links import LINKS_KEY
 from ..annotations.rewriting import resolve_text
-from ..annotations.storage import Stored
+from ..annotations.storage import Stored, main_mention
 from ..lang.en.lexicon import PRONOUNS, WORD_CLASSES
 from ..lang.en.phrases import conjuncts, core, is_name, is_pronoun
 from .dates import calendar_date
@@ -56,7 +56,7 @@ class Entities:
 
     def figurehead(self, chain: list[Stored]) -> Figurehead:
         if id(chain) not in self._figureheads:
-            main = next((m for m in chain if m.note.is_main), chain[0])
+            main = main_mention(chain)
             phrase = core(main.span(self.doc))
             self._figureheads[id(chain)] = Figurehead(
                 phrase, main, _is_named(phrase), is_pronoun(phrase)

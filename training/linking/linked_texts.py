@@ -4,7 +4,6 @@ import csv
 import gzip
 import json
 import re
-import tarfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from spacy.vocab import Vocab
 from spacy_bayescoref import Store
 from spacy_bayescoref.formats import Document
 from spacy_bayescoref.formats.conllu import read_conllu
+from spacy_bayescoref.formats.tarballs import read_tarball
 
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 
@@ -100,10 +100,7 @@ def _gum(data: Path, split: str) -> Iterator[Text]:
 
 
 def gum_documents(data: Path, corpus: str, split: str) -> Iterator[Document]:
-    with tarfile.open(data / "en" / corpus / f"{corpus}-{split}.tar.xz") as archive:
-        files = {
-            m.name: archive.extractfile(m).read() for m in archive if m.name.endswith(".conllu")
-        }
+    files = read_tarball(data / "en" / corpus / f"{corpus}-{split}.tar.xz", ".conllu")
     for name in sorted(files):
         yield from read_conllu(files[name].decode(), name)
 

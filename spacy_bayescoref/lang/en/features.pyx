@@ -25,8 +25,7 @@ def ranker_input(Parse parse not None, Mention[::1] rows not None, const float[:
     cdef const int8_t[:, ::1] table = lexicon().vectors
     cdef Py_ssize_t m, count = rows.shape[0], width = table.shape[1]
     parse.check_rows(rows)
-    if beliefs.shape[0] != count or beliefs.shape[1] != STATES:
-        raise ValueError("Each mention needs a belief.")
+    check_beliefs(beliefs, count)
     result = np.zeros((count, SLOTS), np.uint64), np.zeros((count, VECTORS * width + STATES), np.float32)
     cdef uint64_t[:, ::1] features = result[0]
     cdef float[:, ::1] vectors = result[1]

@@ -297,8 +297,7 @@ def anchor_mentions(
     cdef const Token* t = parse.tokens
     cdef Py_ssize_t m, n = 0, count = rows.shape[0]
     parse.check_rows(rows)
-    if beliefs.shape[0] != count or beliefs.shape[1] != STATES:
-        raise ValueError("Each mention needs a belief.")
+    check_beliefs(beliefs, count)
     cdef int32_t[::1] headed = np.full(parse.length, -1, np.int32)
     cdef const Quotation* own
     cdef Mention* row
